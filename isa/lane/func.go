@@ -1,0 +1,134 @@
+package lane
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// A Func is all that one lane of an instruction computes: a value, a flag (a
+// carry, a comparison, SCC), or both.
+type Func struct {
+	code func() *Code
+}
+
+// NewFunc pairs a value with a one-bit flag. Either may be nil.
+func NewFunc(value, flag *Expr) *Func {
+	// A run uses few of the table's functions, so start-up compiles none.
+	return &Func{code: sync.OnceValue(func() *Code { return compile(value, flag) })}
+}
+
+// Code is f in the form that back ends read.
+func (f *Func) Code() *Code { return f.code() }
+
+// Code is a Func as a list of steps, each distinct subexpression once.
+type Code struct {
+	Steps       []Step
+	Value, Flag int              // the steps that give the results, or Absent
+	Params      [NumParams]Width // 0 for a parameter that is not read
+	ValueWidth  Width            // 0 without a value
+	Hash        uint64           // equal for equal Code, in every build
+}
+
+// Absent stands for a result that a Func does not have.
+const Absent = -1
+
+// A Step computes one node from earlier steps. With a nil Prim it is a
+// parameter or a constant.
+type Step struct {
+	Prim    *Prim
+	Args    [3]int
+	Width   Width // of the result
+	In      Width // of the first operand
+	IsParam bool
+	Value   uint64 // the constant, or the Param
+}
+
+type compiler struct {
+	Code
+	visited map[*Expr]int
+	known   map[Step]int
+	digest  *xxhash.Digest
+}
+
+func compile(value, flag *Expr) *Code {
+	c := compiler{visited: map[*Expr]int{}, known: map[Step]int{}, digest: xxhash.New()}
+	c.Value, c.Flag = Absent, Absent
+	if value != nil {
+		c.ValueWidth = commonWidth(value)
+		c.Value = c.add(value.sized(c.ValueWidth))
+	}
+	if flag != nil {
+		c.Flag = c.add(flag.sized(1))
+	}
+	_, _ = fmt.Fprint(c.digest, c.Value, c.Flag)
+	c.Hash = c.digest.Sum64()
+	return &c.Code
+}
+
+func (c *compiler) add(e *Expr) int {
+	if index, ok := c.visited[e]; ok {
+		return index
+	}
+	step := Step{Prim: e.prim, Width: e.width, IsParam: e.isParam, Value: e.value}
+	name := ""
+	if e.prim != nil {
+		name, step.In = e.prim.Name, e.args[0].width
+		for i := range e.prim.Operands {
+			step.Args[i] = c.add(e.args[i])
+		}
+	}
+	if e.isParam {
+		c.Params[e.value] = e.width
+	}
+	index, ok := c.known[step]
+	if !ok {
+		index = len(c.Steps)
+		c.Steps = append(c.Steps, step)
+		c.known[step] = index
+		_, _ = fmt.Fprintln(c.digest, name, step.Args, step.Width, step.IsParam, step.Value)
+	}
+	c.visited[e] = index
+	return index
+}
+
+// Args are the inputs of one lane, indexed by Param.
+type Args [NumParams]Word
+
+// An Interpreter evaluates Code bit by bit. The zero value is ready for use.
+type Interpreter struct {
+	results []Word
+}
+
+// Eval computes one lane. A result that c lacks is zero.
+func (in *Interpreter) Eval(c *Code, args *Args) (value, flag Word) {
+	if len(in.results) < len(c.Steps) {
+		in.results = make([]Word, len(c.Steps))
+	}
+	results := in.results
+	for i := range c.Steps {
+		var r Word
+		switch s := &c.Steps[i]; {
+		case s.Prim != nil:
+			var operands [3]Word
+			for n := range s.Prim.Operands {
+				operands[n] = results[s.Args[n]]
+			}
+			r = s.Prim.Apply(s.In, operands[0], operands[1], operands[2])
+		case s.IsParam:
+			r = args[s.Value]
+		default:
+			r.Val = s.Value
+		}
+		mask := c.Steps[i].Width.Mask()
+		results[i] = Word{r.Val & mask, r.Undef & mask}
+	}
+	if c.Value != Absent {
+		value = results[c.Value]
+	}
+	if c.Flag != Absent {
+		flag = results[c.Flag]
+	}
+	return value, flag
+}

@@ -1,0 +1,64 @@
+package isa
+
+// A Form is one encoding of a Row.
+type Form uint8
+
+// The forms. Plain is that of every row that has no others.
+const (
+	Plain Form = iota
+	E32
+	E64
+	DPP
+	SDWA
+	NumForms
+)
+
+// Suffix is what LLVM appends to the name of an opcode in form f.
+func (f Form) Suffix() string { return [NumForms]string{"", "_e32", "_e64", "_dpp", "_sdwa"}[f] }
+
+// An Opcode is a Row in one Form, with the operands that LLVM 22 gives it.
+// Readers of other dialects convert to this layout.
+type Opcode struct {
+	*Row
+	Name    string
+	Form    Form
+	On      Arch
+	Slots   []Slot // definitions first
+	NumDefs int
+
+	// The implicit operands, in LLVM's order. VCC stands for its low half in
+	// a wave of 32.
+	Uses, Defs []Reg
+
+	position [NumRoles]int8 // one more than the index in Slots
+}
+
+// Index is the position of the operand with that role, or -1.
+func (op *Opcode) Index(role Role) int { return int(op.position[role]) - 1 }
+
+// Takes reports whether op has an operand with that role.
+func (op *Opcode) Takes(role Role) bool { return op.position[role] != 0 }
+
+func (op *Opcode) String() string { return op.Name }
+
+// Lookup finds an opcode by LLVM 22's name. It is nil if the table lacks it.
+func Lookup(name string) *Opcode { return table.byName[name] }
+
+// Op is Lookup for names in the source code. It panics on a wrong one.
+func Op(name string) *Opcode {
+	op := Lookup(name)
+	if op == nil {
+		panic("isa: no opcode " + name)
+	}
+	return op
+}
+
+// Opcodes lists the whole table. The caller must not change it.
+func Opcodes() []*Opcode { return table.opcodes }
+
+// NewUnmodelled stands for an opcode that the table lacks, so that a function
+// that uses it can still be read, printed and reported by name.
+func NewUnmodelled(name string, numDefs int) *Opcode {
+	row := &Row{Name: name, Kind: Unmodelled, On: AnyArch, Traits: Variadic | SideEffects}
+	return &Opcode{Row: row, Name: name, On: AnyArch, NumDefs: numDefs}
+}

@@ -1,0 +1,46 @@
+package prog
+
+import "github.com/gcnsim/gcnsim/isa"
+
+// A Builder appends instructions to a function, with few allocations.
+type Builder struct {
+	*Function
+	Block int // where instructions go
+	slab  []Operand
+}
+
+const slabOperands = 128
+
+// Instr is NewInstr with the operands carved from the builder's slab.
+func (b *Builder) Instr(op *isa.Opcode, explicit ...Operand) Instr {
+	n := operandCount(op, explicit)
+	if len(b.slab) < n {
+		b.slab = make([]Operand, max(n, slabOperands))
+	}
+	ops := b.slab[:0:n]
+	b.slab = b.slab[n:]
+	return Instr{Op: op, Ops: appendOperands(ops, b.Target, op, explicit)}
+}
+
+// Emit appends an instruction, as NewInstr builds it. The pointer is good
+// until the block grows again.
+func (b *Builder) Emit(op *isa.Opcode, explicit ...Operand) *Instr {
+	block := &b.Blocks[b.Block]
+	block.Instrs = append(block.Instrs, b.Instr(op, explicit...))
+	return &block.Instrs[len(block.Instrs)-1]
+}
+
+// Define emits an instruction whose first operand is a new virtual register,
+// and returns a use of that register.
+func (b *Builder) Define(class *isa.Class, op *isa.Opcode, rest ...Operand) Operand {
+	result := Use(b.NewVReg(class))
+	var explicit [16]Operand
+	b.Emit(op, append(append(explicit[:0], result), rest...)...)
+	return result
+}
+
+// NewBlock adds an empty block at the end of the layout and returns its index.
+func (b *Builder) NewBlock() int {
+	b.Blocks = append(b.Blocks, Block{})
+	return len(b.Blocks) - 1
+}

@@ -1,0 +1,178 @@
+// Package prog is the program representation that readers produce, passes
+// rewrite and engines run. It follows LLVM's MIR, at any stage from SSA to
+// allocated code, and assembly is read into it too.
+package prog
+
+import (
+	"slices"
+
+	"github.com/gcnsim/gcnsim/isa"
+)
+
+// A Module is the contents of one file.
+type Module struct {
+	File      string
+	Functions []*Function
+	IR        string // the LLVM IR that a MIR file embeds
+	LLVM      int    // the major version whose dialect the file shows; 0 if it does not
+}
+
+// A Function is a machine function.
+type Function struct {
+	Name   string
+	Pos    Pos
+	Target isa.Target
+	Mode   isa.Mode
+	ABI    *ABI // never nil; shared between clones, so replace it to change it
+
+	Blocks  []Block      // in layout order; the first is the entry
+	VRegs   []*isa.Class // by number; nil for a number that is not in use
+	Stack   []StackObject
+	Symbols []Symbol
+
+	TracksLiveness bool // blocks list their live-in registers
+	// Header is the reader's record of what else the file said about the
+	// function, kept so that its printer loses nothing. It is nil for
+	// generated code.
+	Header any
+}
+
+// A Block is a basic block.
+type Block struct {
+	Name    string // what follows "bb.N" in MIR, or an assembly label
+	LiveIns []isa.Reg
+	Succs   []int
+	Weights []uint32 // branch probabilities, one for each successor, or none
+	Instrs  []Instr
+}
+
+// A StackObject is a slot in each lane's frame.
+type StackObject struct {
+	Name        string
+	Size, Align int
+	Offset      int
+	Fixed       bool // placed by the calling convention
+	Spill       bool
+	HoldsSGPRs  bool // MIR's "stack-id: sgpr-spill"
+}
+
+// NewFunction starts a function with one empty block.
+func NewFunction(name string, t isa.Target) *Function {
+	return &Function{Name: name, Target: t, Mode: isa.DefaultMode, ABI: &plainABI, Blocks: make([]Block, 1), TracksLiveness: true}
+}
+
+// NewVReg adds a virtual register.
+func (f *Function) NewVReg(class *isa.Class) isa.Reg {
+	f.VRegs = append(f.VRegs, class)
+	return isa.Virt(len(f.VRegs) - 1)
+}
+
+// File is the bank that r is in, or will be allocated in.
+func (f *Function) File(r isa.Reg) isa.File {
+	if r.IsVirtual() {
+		return f.VRegs[r.Index].File
+	}
+	return r.File
+}
+
+// IsVector reports whether o is a register with a value in each lane.
+func (f *Function) IsVector(o Operand) bool { return o.IsReg() && f.File(o.Reg) >= isa.VGPR }
+
+// Words is the size of the register operand o.
+func (f *Function) Words(o Operand) int {
+	switch {
+	case !o.IsVirtual():
+		return int(o.Reg.Words)
+	case o.Sub.IsWhole():
+		return f.VRegs[o.Reg.Index].Words
+	}
+	return int(o.Sub.Words)
+}
+
+// NumInstrs counts the instructions.
+func (f *Function) NumInstrs() int {
+	n := 0
+	for i := range f.Blocks {
+		n += len(f.Blocks[i].Instrs)
+	}
+	return n
+}
+
+// Instrs yields every instruction in layout order, with the index of its block.
+func (f *Function) Instrs(yield func(block int, in *Instr) bool) {
+	for b := range f.Blocks {
+		instrs := f.Blocks[b].Instrs
+		for i := range instrs {
+			if !yield(b, &instrs[i]) {
+				return
+			}
+		}
+	}
+}
+
+// Clone is a copy of f that can be changed freely.
+func (f *Function) Clone() *Function {
+	numOps := 0
+	for _, in := range f.Instrs {
+		numOps += len(in.Ops)
+	}
+	ops := make([]Operand, 0, numOps)
+	clone := *f
+	clone.VRegs, clone.Stack, clone.Symbols = slices.Clone(f.VRegs), slices.Clone(f.Stack), slices.Clone(f.Symbols)
+	clone.Blocks = slices.Clone(f.Blocks)
+	for b := range clone.Blocks {
+		block := &clone.Blocks[b]
+		block.LiveIns, block.Succs, block.Weights = slices.Clone(block.LiveIns), slices.Clone(block.Succs), slices.Clone(block.Weights)
+		block.Instrs = slices.Clone(block.Instrs)
+		for i := range block.Instrs {
+			start := len(ops)
+			ops = append(ops, block.Instrs[i].Ops...)
+			block.Instrs[i].Ops = ops[start:len(ops):len(ops)]
+		}
+	}
+	return &clone
+}
+
+// FirstTerminator is the index at which b's terminators start.
+func (b *Block) FirstTerminator() int {
+	i := len(b.Instrs)
+	for i > 0 && b.Instrs[i-1].IsTerminator() {
+		i--
+	}
+	return i
+}
+
+// FirstNonPhi is the index of the first instruction that is no PHI.
+func (b *Block) FirstNonPhi() int {
+	i := 0
+	for i < len(b.Instrs) && b.Instrs[i].Op.Kind == isa.Phi {
+		i++
+	}
+	return i
+}
+
+// FallsThrough reports whether execution can run off the end of b.
+func (b *Block) FallsThrough() bool {
+	return len(b.Instrs) == 0 || !b.Instrs[len(b.Instrs)-1].EndsFlow()
+}
+
+// BranchSuccs works out the successors of block b from its branches, in the
+// order that LLVM's reader would.
+func (f *Function) BranchSuccs(b int) []int {
+	var succs []int
+	add := func(block int) {
+		if !slices.Contains(succs, block) {
+			succs = append(succs, block)
+		}
+	}
+	block := &f.Blocks[b]
+	for i := range block.Instrs {
+		if target := block.Instrs[i].Arg(isa.Destination); target != nil && target.Kind == BlockRef {
+			add(int(target.Imm))
+		}
+	}
+	if block.FallsThrough() && b+1 < len(f.Blocks) {
+		add(b + 1)
+	}
+	return succs
+}
