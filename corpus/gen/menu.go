@@ -1,0 +1,118 @@
+package gen
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/gcnsim/gcnsim/isa"
+)
+
+// A menu is what a target offers to a generator. The opcodes on it compute
+// results from their operands and leave EXEC alone.
+type menu struct {
+	classes   [numKinds]*isa.Class
+	maskXor   *isa.Opcode
+	maskLogic []*isa.Opcode
+	controls  [][]isa.DPPCtrl // grouped, so that the 256 quad_perms count as one
+
+	// Each has the e32, e64 or only form of its rows.
+	integer, float, wide, narrow, compare, scalar, scalarCompare []*isa.Opcode
+	// These are for conditions: they order 32-bit integers.
+	orderToMask, orderToVCC, orderToSCC []*isa.Opcode
+	dpp, sdwa                           []*isa.Opcode
+}
+
+var menus sync.Map // from isa.Target
+
+func menuFor(t isa.Target) *menu {
+	known, ok := menus.Load(t)
+	if !ok {
+		known, _ = menus.LoadOrStore(t, newMenu(t))
+	}
+	return known.(*menu)
+}
+
+func newMenu(t isa.Target) *menu {
+	m := &menu{
+		classes: [numKinds]*isa.Class{
+			vector: isa.VGPR32, vectorPair: t.ClassFor(isa.VGPR, 2),
+			scalar: isa.SReg32XM0, scalarPair: isa.SReg64, laneMask: t.MaskClass(),
+		},
+		maskXor:  t.MaskOpcode("S_XOR"),
+		controls: controlGroups(t),
+	}
+	for _, stem := range []string{"S_AND", "S_OR", "S_XOR", "S_ANDN2", "S_ORN2"} {
+		m.maskLogic = append(m.maskLogic, t.MaskOpcode(stem))
+	}
+	for _, op := range isa.Opcodes() {
+		if t.Is(op.On) && isSelfContained(op) {
+			list := m.listFor(op)
+			*list = append(*list, op)
+			m.addOrdering(op)
+		}
+	}
+	return m
+}
+
+// isSelfContained reports whether op reads and writes only values from the
+// pools, SCC and VCC.
+func isSelfContained(op *isa.Opcode) bool {
+	isOdd := func(s isa.Slot) bool {
+		return s.Type.Bits > 64 || s.Accepts&^isa.AcceptInline == isa.AcceptAGPR
+	}
+	return op.Kind == isa.ALU && !op.Has(isa.Terminator|isa.SideEffects|isa.WritesExec|isa.WholeWave) &&
+		op.Implied != isa.ImpliedDst && len(op.Row.Uses)+len(op.Row.Defs) == 0 && !slices.ContainsFunc(op.Slots, isOdd)
+}
+
+func (m *menu) listFor(op *isa.Opcode) *[]*isa.Opcode {
+	has := func(is func(isa.Type) bool) bool { return is(op.Sig.Dst) || slices.ContainsFunc(op.Sig.Src[:], is) }
+	switch {
+	case op.Takes(isa.DPPControl):
+		return &m.dpp
+	case op.Form == isa.SDWA:
+		return &m.sdwa
+	case op.Family.IsSALU() && !op.Takes(isa.Dst):
+		return &m.scalarCompare
+	case op.Family.IsSALU():
+		return &m.scalar
+	case !op.Takes(isa.Dst):
+		return &m.compare
+	case has(func(t isa.Type) bool { return t.Bits > 32 }):
+		return &m.wide
+	case has(func(t isa.Type) bool { return t.Bits == 16 || t.Packed }):
+		return &m.narrow
+	case has(isa.Type.IsFloat) && !op.Has(isa.RawFloats):
+		return &m.float
+	}
+	return &m.integer
+}
+
+func (m *menu) addOrdering(op *isa.Opcode) {
+	// Of the comparisons, only orderings have a twin other than themselves.
+	if op.Takes(isa.Dst) || op.Sig.Src[0] != isa.I32 || op.Commuted() == nil || op.Commuted() == op.Row {
+		return
+	}
+	switch op.Form {
+	case isa.E64:
+		m.orderToMask = append(m.orderToMask, op)
+	case isa.E32:
+		m.orderToVCC = append(m.orderToVCC, op)
+	case isa.Plain:
+		m.orderToSCC = append(m.orderToSCC, op)
+	}
+}
+
+func controlGroups(t isa.Target) [][]isa.DPPCtrl {
+	var groups [][]isa.DPPCtrl
+	for c := range isa.DPPCtrl(isa.NumDPPCtrls) {
+		if !t.Is(c.On()) {
+			continue
+		}
+		last := len(groups) - 1
+		if last < 0 || c >= isa.RowShl && groups[last][0]&^15 != c&^15 {
+			groups, last = append(groups, nil), last+1
+		}
+		groups[last] = append(groups[last], c)
+	}
+	return groups
+}
