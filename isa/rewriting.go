@@ -1,0 +1,24 @@
+package isa
+
+// IsMove reports whether r only copies its source.
+func (r *Row) IsMove() bool {
+	return r.Kind == ALU && (r.Value == s0 || r.Value == d0) && r.Flag == nil && r.Sig.Dst == r.Sig.Src[0] && len(r.Uses) == 0
+}
+
+// Commuted is the role that an operand takes when src0 and src1 change places.
+func (r Role) Commuted() Role {
+	switch r {
+	case Src0, Mods0, Src0Sel:
+		return r + 1
+	case Src1, Mods1, Src1Sel:
+		return r - 1
+	}
+	return r
+}
+
+// AllowsControl reports whether the DPP opcode op can have a control on a
+// target. The 64-bit ALU has only row_newbcast.
+func (op *Opcode) AllowsControl(t Target, c DPPCtrl) bool {
+	isWide := op.Form != Plain && op.Sig.any(func(t Type) bool { return t.Bits > 32 })
+	return t.Is(c.On()) && (!isWide || c&^15 == RowShare)
+}
