@@ -51,7 +51,7 @@ type flag struct {
 func newBuilder(s draw.Source, t isa.Target) *builder {
 	b := &builder{s: s, menu: menuFor(t), isRead: make([]bool, 0, typicalInstrs)}
 	b.Function = prog.NewFunction("generated", t)
-	b.Mode = drawMode(s)
+	b.Mode = drawMode(s, unusualModePercent)
 	b.VRegs = make([]*isa.Class, 0, typicalInstrs)
 	b.Blocks[0].Instrs = make([]prog.Instr, 0, typicalInstrs)
 	b.Blocks[0].LiveIns = make([]isa.Reg, 0, vectorInputs+scalarInputs+1)
@@ -71,8 +71,8 @@ func newBuilder(s draw.Source, t isa.Target) *builder {
 	return b
 }
 
-func drawMode(s draw.Source) isa.Mode {
-	if !draw.Percent(s, unusualModePercent) {
+func drawMode(s draw.Source, unusualPercent int) isa.Mode {
+	if !draw.Percent(s, unusualPercent) {
 		return isa.DefaultMode
 	}
 	const singleDenormals = isa.ModeF32DenormalsIn | isa.ModeF32DenormalsOut

@@ -16,7 +16,9 @@ import (
 type Generator func(draw.Source, isa.Target) *prog.Function
 
 // generators maps our names for passes, and LLVM's, to what suits them.
-var generators = map[string]Generator{}
+var generators = map[string]Generator{
+	"dpp-combine": DPP, "gcn-dpp-combine": DPP,
+}
 
 // ForPass is the generator that suits a pass, by our name for it or LLVM's.
 // A pass with no generator of its own gets Mix.

@@ -24,6 +24,8 @@ func TestOneSeedGivesOneProgram(t *testing.T) {
 
 func BenchmarkMix(b *testing.B) { benchmarkGenerator(b, Mix) }
 
+func BenchmarkDPP(b *testing.B) { benchmarkGenerator(b, DPP) }
+
 func benchmarkGenerator(b *testing.B, generate Generator) {
 	b.ReportAllocs()
 	s, instrs := draw.Seeded(1, 0), 0

@@ -10,16 +10,20 @@ import (
 // A menu is what a target offers to a generator. The opcodes on it compute
 // results from their operands and leave EXEC alone.
 type menu struct {
-	classes   [numKinds]*isa.Class
-	maskXor   *isa.Opcode
-	maskLogic []*isa.Opcode
-	controls  [][]isa.DPPCtrl // grouped, so that the 256 quad_perms count as one
+	classes                               [numKinds]*isa.Class
+	maskAnd, maskOr, maskXor, andSaveExec *isa.Opcode
+	maskLogic                             []*isa.Opcode
+	controls                              [][]isa.DPPCtrl // grouped, so that the 256 quad_perms count as one
 
 	// Each has the e32, e64 or only form of its rows.
 	integer, float, wide, narrow, compare, scalar, scalarCompare []*isa.Opcode
 	// These are for conditions: they order 32-bit integers.
 	orderToMask, orderToVCC, orderToSCC []*isa.Opcode
 	dpp, sdwa                           []*isa.Opcode
+
+	// These are for reading DPP moves.
+	integerUsers, floatUsers rowMix
+	wideUsers                []*isa.Row
 }
 
 var menus sync.Map // from isa.Target
@@ -38,6 +42,7 @@ func newMenu(t isa.Target) *menu {
 			vector: isa.VGPR32, vectorPair: t.ClassFor(isa.VGPR, 2),
 			scalar: isa.SReg32XM0, scalarPair: isa.SReg64, laneMask: t.MaskClass(),
 		},
+		maskAnd: t.MaskOpcode("S_AND"), maskOr: t.MaskOpcode("S_OR"), andSaveExec: t.MaskOpcode("S_AND_SAVEEXEC"),
 		maskXor:  t.MaskOpcode("S_XOR"),
 		controls: controlGroups(t),
 	}
@@ -51,6 +56,7 @@ func newMenu(t isa.Target) *menu {
 			m.addOrdering(op)
 		}
 	}
+	m.addDPPUsers(t)
 	return m
 }
 

@@ -25,6 +25,10 @@ const (
 	newPairPercent    = 25
 )
 
+var lowHalf, highHalf = isa.Sub(0, 1), isa.Sub(1, 1)
+
+func (b *builder) anyHalf() isa.SubReg { return isa.Sub(b.s.IntN(2), 1) }
+
 // kindOf is the kind that holds an operand of a type in VGPRs or in SGPRs.
 func kindOf(typ isa.Type, inVGPRs bool) kind {
 	switch {
@@ -50,7 +54,7 @@ func (b *builder) pick(k kind) prog.Operand {
 	switch k {
 	case vector, scalar:
 		if pair := k + 1; len(b.pools[pair]) > 0 && b.chance(halfOfPairPercent) {
-			return b.fromPool(pair).Part(isa.Sub(b.s.IntN(2), 1))
+			return b.fromPool(pair).Part(b.anyHalf())
 		}
 	case vectorPair, scalarPair:
 		if half := k - 1; len(b.pools[k]) == 0 || b.chance(newPairPercent) {
@@ -78,7 +82,7 @@ func (b *builder) fromPool(k kind) prog.Operand {
 
 // join makes a pair of two words. It does not offer it.
 func (b *builder) join(k kind, low, high prog.Operand) prog.Operand {
-	return b.Define(b.menu.classes[k], opRegSequence, low, prog.SubIndex(isa.Sub(0, 1)), high, prog.SubIndex(isa.Sub(1, 1)))
+	return b.Define(b.menu.classes[k], opRegSequence, low, prog.SubIndex(lowHalf), high, prog.SubIndex(highHalf))
 }
 
 // A scope is the state of the pools at some point.
@@ -115,7 +119,7 @@ func (b *builder) unread(s scope, k kind, yield func(prog.Operand)) {
 func (b *builder) unreadWords(s scope, k kind, yield func(prog.Operand)) {
 	b.unread(s, k, yield)
 	b.unread(s, k+1, func(pair prog.Operand) {
-		yield(pair.Part(isa.Sub(0, 1)))
-		yield(pair.Part(isa.Sub(1, 1)))
+		yield(pair.Part(lowHalf))
+		yield(pair.Part(highHalf))
 	})
 }
