@@ -13,6 +13,8 @@ var (
 var (
 	unaryI32, binaryI32, ternaryI32 = sig(I32, I32), sig(I32, I32, I32), sig(I32, I32, I32, I32)
 	unaryF32, binaryF32, ternaryF32 = sig(F32, F32), sig(F32, F32, F32), sig(F32, F32, F32, F32)
+	unaryI64, binaryI64             = sig(I64, I64), sig(I64, I64, I64)
+	unaryI16, binaryI16, ternaryI16 = sig(I16, I16), sig(I16, I16, I16), sig(I16, I16, I16, I16)
 )
 
 type expr = *lane.Expr
@@ -38,8 +40,8 @@ func signedLow(x expr, n int) expr   { return x.Shl(k(32 - n)).AShr(k(32 - n)) }
 func lowMask(w lane.Width, n expr) expr { return lane.Const(w, 1).Shl(n).Sub(k(1)) }
 
 func highWord(x expr) expr  { return x.LShr(k(32)).Trunc(32) }
-func mulHiU(a, b expr) expr { return highWord(a.ZExt(64).Mul(b.ZExt(64))) }
-func mulHiS(a, b expr) expr { return highWord(a.SExt(64).Mul(b.SExt(64))) }
+func mulHiU(a, b expr) expr { return highWord(wideProductU(a, b)) }
+func mulHiS(a, b expr) expr { return highWord(wideProductS(a, b)) }
 
 func addWithCarry(a, b expr) expr  { return a.Add(b).Add(cond.ZExt(32)) }
 func subWithBorrow(a, b expr) expr { return a.Sub(b).Sub(cond.ZExt(32)) }
@@ -56,35 +58,61 @@ func subOverflows(a, b expr) expr { return a.Xor(b).And(a.Sub(b).Xor(a)).LtS(k(0
 func firstFromTop(x expr) expr    { return nonZero(x).Select(x.LeadingZeros(), k(-1)) }
 func firstFromBottom(x expr) expr { return firstFromTop(x.Reverse()) }
 
-func fadd(a, b expr) expr { return lane.FAdd32.Of(a, b) }
-func fmul(a, b expr) expr { return lane.FMul32.Of(a, b) }
-func fsub(a, b expr) expr { return fadd(a, Negate(lane.Single, b)) }
+// firstUnlikeSign counts the leading bits that equal the sign; it is -1 if all do.
+func firstUnlikeSign(x expr) expr { return firstFromTop(x.Xor(x.AShr(k(-1)))) }
 
-// Negate flips the sign of a float.
-func Negate(f lane.Format, x *lane.Expr) *lane.Expr { return x.Xor(lane.K(f.Sign())) }
-
-// Magnitude clears the sign of a float.
-func Magnitude(f lane.Format, x *lane.Expr) *lane.Expr { return x.And(lane.K(f.Sign() - 1)) }
-
-// IsNaN tests a float.
-func IsNaN(f lane.Format, x *lane.Expr) *lane.Expr { return lane.K(f.Exponent()).LtS(Magnitude(f, x)) }
-
-// Flush turns a denormal into a zero of its sign.
-func Flush(f lane.Format, x *lane.Expr) *lane.Expr {
-	return x.And(lane.K(f.Exponent())).Eq(k(0)).Select(x.AndNot(lane.K(f.Mantissa())), x)
+// lowBits and signedLowBits extend the low n bits of x, n taken modulo its width.
+func lowBits(x, n expr) expr { return x.And(lowMask(x.Width(), n)) }
+func signedLowBits(x, n expr) expr {
+	sign := lane.Const(x.Width(), 1).Shl(n).LShr(k(1))
+	return lowBits(x, n).Xor(sign).Sub(sign)
 }
 
-func isSignalling(f lane.Format, x expr) expr {
-	return IsNaN(f, x).And(x.And(lane.K(f.Quiet())).Eq(k(0)))
+// element and signedElement extend the i-th field of n bits in a word.
+func element(x expr, n, i int) expr       { return unsignedLow(x.LShr(k(n*i)), n) }
+func signedElement(x expr, n, i int) expr { return x.Shl(k(32 - n*(i+1))).AShr(k(32 - n)) }
+
+func low16(x expr) expr          { return unsignedLow(x, 16) }
+func high16(x expr) expr         { return x.LShr(k(16)) }
+func pack16(low, high expr) expr { return low16(low).Or(high.Shl(k(16))) }
+func pack32(low, high expr) expr { return low.ZExt(64).Or(high.ZExt(64).Shl(k(32))) }
+
+// clampSigned limits x to what n bits hold as a signed number.
+func clampSigned(x expr, n int) expr { return x.MaxS(k(-1 << (n - 1))).MinS(k(1<<(n-1) - 1)) }
+
+// clampUnsigned limits the signed x to what n bits hold as an unsigned number.
+func clampUnsigned(x expr, n int) expr { return x.MaxS(k(0)).MinS(k(1<<n - 1)) }
+
+func saturatingAdd(a, b expr) expr { return carry(a, b).Select(k(-1), a.Add(b)) }
+func distance(a, b expr) expr      { return a.MaxU(b).Sub(a.MinU(b)) }
+
+type operator = func(a, b expr) expr
+
+func median(lesser, greater operator, a, b, c expr) expr {
+	return greater(lesser(a, b), lesser(greater(a, b), c))
 }
 
-// minOrMax applies pick, except that in IEEE mode a signalling NaN makes the
-// result a quiet one.
-func minOrMax(pick *lane.Prim, a, b expr) expr {
-	f := pick.Result
-	nan := lane.K(f.Exponent() | f.Quiet())
-	return cond.And(isSignalling(f, a).Or(isSignalling(f, b))).Select(pick.Of(nan, nan), pick.Of(a, b))
+// variant is r under a name with a suffix, on other families.
+func variant(r Row, suffix string, on Arch) Row {
+	r.Name += suffix
+	if r.Twin != "" && r.Twin != Self {
+		r.Twin += suffix
+	}
+	r.On = on
+	return r
 }
 
-// mad is the unfused multiply-add, whose product is flushed like its result.
-func mad(a, b, c expr) expr { return fadd(Flush(lane.Single, fmul(a, b)), c) }
+// with is r with more traits.
+func with(traits Trait, r Row) Row {
+	r.Traits |= traits
+	return r
+}
+
+// shortOn is the Only of a row that has its 32-bit encodings on just these families.
+func shortOn(on Arch) map[Form]Arch { return map[Form]Arch{E32: on, DPP: on, SDWA: on} }
+
+var (
+	shortOnGFX6To7 = shortOn(GFX6To7)
+	shortOnGFX6To9 = shortOn(GFX6To9)
+	withoutDPP     = map[Form]Arch{E64DPP: 0}
+)

@@ -14,7 +14,7 @@ func Fits(value int64, bits int) bool {
 func (t Target) IsInline(value int64, typ Type) bool {
 	bits, format := 32*typ.Words(t), lane.Single
 	switch {
-	case typ == V2F32:
+	case typ.Packed && typ.Bits == 64:
 		bits = 32
 	case typ.Bits == 16 || typ.Packed:
 		bits, format = 16, lane.Half

@@ -1,5 +1,7 @@
 package isa
 
+import "strings"
+
 // A Form is one encoding of a Row.
 type Form uint8
 
@@ -10,11 +12,14 @@ const (
 	E64
 	DPP
 	SDWA
+	E64DPP
 	NumForms
 )
 
-// Suffix is what LLVM appends to the name of an opcode in form f.
-func (f Form) Suffix() string { return [NumForms]string{"", "_e32", "_e64", "_dpp", "_sdwa"}[f] }
+// Suffix is what LLVM appends to the name of most opcodes in form f.
+func (f Form) Suffix() string {
+	return [NumForms]string{"", "_e32", "_e64", "_dpp", "_sdwa", "_e64_dpp"}[f]
+}
 
 // An Opcode is a Row in one Form, with the operands that LLVM 22 gives it.
 // Readers of other dialects convert to this layout.
@@ -42,7 +47,16 @@ func (op *Opcode) Takes(role Role) bool { return op.position[role] != 0 }
 func (op *Opcode) String() string { return op.Name }
 
 // Lookup finds an opcode by LLVM 22's name. It is nil if the table lacks it.
-func Lookup(name string) *Opcode { return table.byName[name] }
+func Lookup(name string) *Opcode {
+	// The row's name is what is left without up to two suffixes.
+	for stem, cuts := name, 0; cuts <= 2; cuts++ {
+		if row := table.byName[stem]; row != nil {
+			return row.named(name)
+		}
+		stem = stem[:max(strings.LastIndexByte(stem, '_'), 0)]
+	}
+	return nil
+}
 
 // Op is Lookup for names in the source code. It panics on a wrong one.
 func Op(name string) *Opcode {
@@ -54,11 +68,11 @@ func Op(name string) *Opcode {
 }
 
 // Opcodes lists the whole table. The caller must not change it.
-func Opcodes() []*Opcode { return table.opcodes }
+func Opcodes() []*Opcode { return allOpcodes() }
 
 // NewUnmodelled stands for an opcode that the table lacks, so that a function
 // that uses it can still be read, printed and reported by name.
 func NewUnmodelled(name string, numDefs int) *Opcode {
-	row := &Row{Name: name, Kind: Unmodelled, On: AnyArch, Traits: Variadic | SideEffects}
+	row := &Row{Name: name, Kind: Unmodelled, On: AnyArch, Traits: Variadic | SideEffects, derived: new(derived)}
 	return &Opcode{Row: row, Name: name, On: AnyArch, NumDefs: numDefs}
 }

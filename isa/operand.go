@@ -20,6 +20,7 @@ var (
 	F64   = Type{Bits: 64, Format: lane.Double}
 	V2I16 = Type{Bits: 32, Packed: true}
 	V2F16 = Type{Bits: 32, Format: lane.Half, Packed: true}
+	V2I32 = Type{Bits: 64, Packed: true}
 	V2F32 = Type{Bits: 64, Format: lane.Single, Packed: true}
 	Mask  = Type{IsMask: true}
 )
@@ -167,6 +168,8 @@ func (op *Opcode) AcceptsOn(t Target, i int) Accepts {
 	switch {
 	case isSource && op.Form == E64 && t.Is(GFX10Up):
 		accepts |= AcceptLiteral
+	case op.Form == E64DPP && op.Slots[i].Role == Src1 && t.Is(GFX11):
+		accepts = AcceptVGPR
 	case isSource && op.Form == SDWA && t.Is(GFX8):
 		accepts = AcceptVGPR
 	case op.Memory != nil && accepts == AcceptVGPR && op.Slots[i].Role != VAddr && t.Is(CDNA2Up):

@@ -5,7 +5,7 @@ import "github.com/gcnsim/gcnsim/isa/lane"
 // A Row states one instruction, for all its encodings.
 type Row struct {
 	Name   string // LLVM's, without the suffix of the form
-	Family Family // set by the group that the row stands in
+	Family Family // that of the group that the row stands in, if left out
 	Kind   Kind
 	On     Arch // every family, if left out
 	Sig    Signature
@@ -18,6 +18,11 @@ type Row struct {
 	Saturated   *lane.Expr // Value when an integer instruction's clamp bit is set
 	Cond        Cond       // what lane.M reads
 	Implied     Implied    // what lane.C reads, where it is no explicit source
+
+	// ValueFor gives Value and Saturated where the encoding chooses among many
+	// functions: by the Imm field or, lacking that, by a bit for each source,
+	// its ModNeg. Value and Saturated are those of choice 0.
+	ValueFor func(choice uint8) (value, saturated *lane.Expr)
 
 	// Twin gives the same result with src0 and src1 swapped. For a
 	// commutative instruction that is Self.
@@ -35,9 +40,7 @@ type Row struct {
 	Slots      []Slot
 	Uses, Defs []Reg // implicit operands, beyond those that the rest implies
 
-	fn, saturatedFn *lane.Func
-	forms           [NumForms]*Opcode
-	twin            *Row
+	derived *derived
 }
 
 // Self is the Twin of a commutative instruction.
@@ -134,24 +137,35 @@ const (
 )
 
 // A Trait is a set of properties of an instruction.
-type Trait uint32
+type Trait uint64
 
 // The traits.
 const (
-	Terminator        Trait = 1 << iota
-	SideEffects             // must stay although nothing reads a result
-	Variadic                // takes any number of further explicit operands
-	WritesExec              // the flag (V_CMPX) or the value (SAVEEXEC, WREXEC) goes to EXEC
-	SavesExec               // the destination gets the old EXEC
-	Accumulates             // the last source is the destination's old value
-	ShufflesSrc1            // the erratum of integer REV opcodes: DPP applies to src1
-	Approximate             // the manual gives the result only to within an error
-	RawFloats               // takes float modifiers but ignores MODE
-	FlushesDenormals        // whatever MODE says
-	HasOMod                 // has an omod field although its result is an integer
-	NarrowConstantBus       // may read one scalar even where others may read two
-	WholeWave               // runs in all lanes whatever EXEC says
-	AnyImmediate            // a pseudo that is expanded until its immediate fits
+	Terminator          Trait = 1 << iota
+	SideEffects               // must stay although nothing reads a result
+	Variadic                  // takes any number of further explicit operands
+	WritesExec                // the flag (V_CMPX) or the value (SAVEEXEC, WREXEC) goes to EXEC
+	SavesExec                 // the destination gets the old EXEC
+	Accumulates               // the last source is the destination's old value
+	ShufflesSrc1              // the erratum of integer REV opcodes: DPP applies to src1
+	Approximate               // the manual gives the result only to within an error
+	RawFloats                 // takes float modifiers but ignores MODE
+	FlushesDenormals          // whatever MODE says
+	HasOMod                   // has an omod field although its result is an integer
+	NarrowConstantBus         // may read one scalar even where others may read two
+	WholeWave                 // runs in all lanes whatever EXEC says
+	AnyImmediate              // a pseudo that is expanded until its immediate fits
+	KeepsInputDenormals       // whatever MODE says
+	NoModeOperand             // LLVM gives it no implicit use of MODE
+	NoOMod                    // lacks the omod field although its result is a float
+	NoClamp                   // lacks the clamp field although it works on floats
+	HasModifiers              // its integer sources have modifier operands
+	HasOpSel                  // the modifiers choose the halves of its 16-bit operands
+	True16                    // its 16-bit operands are halves of registers
+	MixesPrecision            // each source is a single or, with ModOpSelHi, a half
+	WritesHighHalf            // its 16-bit result always goes to bits 31:16
+	ImplicitVCC               // its condition is VCC in every form
+	OnlyExec                  // the flag goes to EXEC and nowhere else
 )
 
 // Has reports whether r has any of the traits.
@@ -187,16 +201,21 @@ type BranchCond struct {
 
 // Func is the lane function; clamped selects the saturating one, if r has it.
 func (r *Row) Func(clamped bool) *lane.Func {
-	if clamped && r.saturatedFn != nil {
-		return r.saturatedFn
+	d := r.derive()
+	if clamped && d.saturatedFn != nil {
+		return d.saturatedFn
 	}
-	return r.fn
+	return d.fn
 }
 
 // In is r in one form, or nil.
-func (r *Row) In(form Form) *Opcode { return r.forms[form] }
+func (r *Row) In(form Form) *Opcode { return r.derive().forms[form] }
 
 // Commuted is the row of r's Twin, or nil.
-func (r *Row) Commuted() *Row { return r.twin }
+func (r *Row) Commuted() *Row { return r.derive().twin }
+
+// IsElementwise reports whether Value is the function of one element, to be
+// applied to each half of packed operands. Other rows see packed operands whole.
+func (r *Row) IsElementwise() bool { return r.Sig.Dst.Packed && r.Sig.Src[0].Packed }
 
 func identity(bits uint64) *uint64 { return &bits }

@@ -2,6 +2,7 @@ package isa
 
 import (
 	"cmp"
+	"sync"
 
 	"github.com/gcnsim/gcnsim/isa/lane"
 )
@@ -19,12 +20,30 @@ var table = buildTable(
 	group{SOP1, sop1Rows()},
 	group{SOP1, execMaskRows()},
 	group{SOP2, sop2Rows()},
+	group{SOP2, scalarPseudoRows()},
+	group{SOP2, scalarFloatRows()},
 	group{SOPC, sopcRows()},
+	group{SOPK, sopkRows()},
 	group{SOPP, soppRows()},
 	group{VOP1, vop1Rows()},
 	group{VOP2, vop2Rows()},
 	group{VOPC, vopcRows()},
 	group{VOP3, vop3Rows()},
+	group{VOP3, wideIntegerRows()},
+	group{VOP3, byteRows()},
+	group{VOP2, shortIntegerRows()},
+	group{VOP3, shortVOP3Rows()},
+	group{VOP1, unaryFloatRows()},
+	group{VOP2, binaryFloatRows()},
+	group{VOP3, multiplyAddRows()},
+	group{VOP3, orderingRows()},
+	group{VOP3, cubeRows()},
+	group{VOP3, divisionRows()},
+	group{VOP1, conversionRows()},
+	group{VOP3, packingRows()},
+	group{VOP3P, packedRows()},
+	group{VOP3P, mixedRows()},
+	group{VOP3P, dotRows()},
 	group{VOP3, crossLaneRows()},
 	group{SMEM, smemRows()},
 	group{FLAT, flatRows()},
@@ -32,42 +51,74 @@ var table = buildTable(
 	group{DS, ldsRows()},
 )
 
-type opcodeTable struct {
-	opcodes []*Opcode
-	byName  map[string]*Opcode
+type rowTable struct {
+	rows   []*Row
+	byName map[string]*Row
 }
 
-func buildTable(groups ...group) opcodeTable {
-	t := opcodeTable{byName: map[string]*Opcode{}}
-	rows := map[string]*Row{}
+func buildTable(groups ...group) rowTable {
+	var t rowTable
 	for _, g := range groups {
 		for i := range g.rows {
 			row := &g.rows[i]
-			row.complete(g.family)
-			rows[row.Name] = row
-			for _, op := range row.deriveOpcodes() {
-				row.forms[op.Form] = op
-				t.opcodes = append(t.opcodes, op)
-				t.byName[op.Name] = op
-			}
+			row.Family, row.On = cmp.Or(row.Family, g.family), cmp.Or(row.On, AnyArch)
+			t.rows = appendWithHalfVariants(t.rows, row)
 		}
 	}
-	for _, row := range rows {
-		if row.twin = rows[row.Twin]; row.Twin == Self {
-			row.twin = row
-		}
+	t.byName = make(map[string]*Row, len(t.rows))
+	pending := make([]derived, len(t.rows))
+	for i, row := range t.rows {
+		row.derived, t.byName[row.Name] = &pending[i], row
 	}
 	return t
 }
 
-// complete fills in what a row may leave out.
-func (r *Row) complete(family Family) {
-	r.Family = family
-	r.On = cmp.Or(r.On, AnyArch)
-	if r.Value != nil || r.Flag != nil {
-		r.fn = lane.NewFunc(r.Value, r.Flag)
-	}
-	if r.Saturated != nil {
-		r.saturatedFn = lane.NewFunc(r.Saturated, r.Flag)
-	}
+// derived is what follows from a row. A run uses few of the rows, so start-up
+// derives nothing.
+type derived struct {
+	once            sync.Once
+	fn, saturatedFn *lane.Func
+	forms           [NumForms]*Opcode
+	twin            *Row
 }
+
+func (r *Row) derive() *derived {
+	d := r.derived
+	d.once.Do(func() {
+		if r.Value != nil || r.Flag != nil {
+			d.fn = lane.NewFunc(r.Value, r.Flag)
+		}
+		if r.Saturated != nil {
+			d.saturatedFn = lane.NewFunc(r.Saturated, r.Flag)
+		}
+		if d.twin = table.byName[r.Twin]; r.Twin == Self {
+			d.twin = r
+		}
+		for _, op := range r.deriveOpcodes() {
+			d.forms[op.Form] = op
+		}
+	})
+	return d
+}
+
+// named is the form of r that has this name, or nil.
+func (r *Row) named(name string) *Opcode {
+	for _, op := range &r.derive().forms {
+		if op != nil && op.Name == name {
+			return op
+		}
+	}
+	return nil
+}
+
+var allOpcodes = sync.OnceValue(func() []*Opcode {
+	var opcodes []*Opcode
+	for _, row := range table.rows {
+		for _, op := range &row.derive().forms {
+			if op != nil {
+				opcodes = append(opcodes, op)
+			}
+		}
+	}
+	return opcodes
+})

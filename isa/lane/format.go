@@ -33,9 +33,15 @@ func (f Format) Exponent() uint64 { return (f.Sign() - 1) &^ f.Mantissa() }
 // Quiet is the mask of the bit that tells a quiet NaN from a signalling one.
 func (f Format) Quiet() uint64 { return 1 << (layouts[f].mantissa - 1) }
 
+// MantissaBits is the size of the fraction field.
+func (f Format) MantissaBits() int { return int(layouts[f].mantissa) }
+
+// Bias is the exponent field of 1.
+func (f Format) Bias() int { return 1<<(layouts[f].exponent-1) - 1 }
+
 // PowerOfTwo is the pattern of 2^n.
 func (f Format) PowerOfTwo(n int) uint64 {
-	return uint64(1<<(layouts[f].exponent-1)-1+n) << layouts[f].mantissa
+	return uint64(f.Bias()+n) << layouts[f].mantissa
 }
 
 // IsNaN reports whether v is a NaN.
