@@ -76,3 +76,16 @@ func NewUnmodelled(name string, numDefs int) *Opcode {
 	row := &Row{Name: name, Kind: Unmodelled, On: AnyArch, Traits: Variadic | SideEffects, derived: new(derived)}
 	return &Opcode{Row: row, Name: name, On: AnyArch, NumDefs: numDefs}
 }
+
+const terminatorSuffix = "_term"
+
+// AsTerminator is the twin of op that may stand among a block's terminators, or nil.
+func (op *Opcode) AsTerminator() *Opcode { return Lookup(op.Name + terminatorSuffix) }
+
+// AsOrdinary undoes AsTerminator. It leaves other opcodes as they are.
+func (op *Opcode) AsOrdinary() *Opcode {
+	if name, ok := strings.CutSuffix(op.Name, terminatorSuffix); ok && op.Kind == ALU {
+		return Op(name)
+	}
+	return op
+}

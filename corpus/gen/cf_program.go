@@ -1,0 +1,224 @@
+package gen
+
+import (
+	"github.com/gcnsim/gcnsim/corpus/draw"
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/flow"
+	"github.com/gcnsim/gcnsim/isa/prog"
+)
+
+func init() {
+	for _, name := range []string{"lower-control-flow", "si-lower-control-flow", "phi-node-elimination"} {
+		generators[name] = ControlFlow
+	}
+	for _, name := range []string{"collapse-endcf", "si-optimize-exec-masking-pre-ra", "regalloc-fast", "regallocfast"} {
+		generators[name] = LoweredControlFlow
+	}
+	for _, name := range []string{"optimize-exec-masking", "si-optimize-exec-masking"} {
+		generators[name] = AllocatedControlFlow
+	}
+}
+
+var (
+	opReadLane      = isa.Op("V_READLANE_B32")
+	opReadFirstLane = isa.Op("V_READFIRSTLANE_B32")
+	opWriteLane     = isa.Op("V_WRITELANE_B32")
+	opEndProgram    = isa.Op("S_ENDPGM")
+	opWait          = isa.Op("S_WAITCNT")
+)
+
+// A mixture gives the weight of each construct.
+type mixture struct{ ifThen, ifElse, loop, uniformIf, guards, switchedExec, stackedMasks int }
+
+// ControlFlow makes SSA code with nested ifs and loops, as PHIs and the
+// control-flow pseudos.
+func ControlFlow(s draw.Source, t isa.Target) *prog.Function {
+	b := newBuilder(s, t)
+	writeFlowProgram(b.nested(), mixture{ifThen: 22, ifElse: 22, loop: 22, uniformIf: 12, guards: 14, switchedExec: 6, stackedMasks: 2})
+	flow.RecomputeLiveIns(b.Function)
+	return b.Function
+}
+
+// LoweredControlFlow makes the same constructs out of EXEC arithmetic, on
+// virtual registers and without PHIs.
+func LoweredControlFlow(s draw.Source, t isa.Target) *prog.Function {
+	b := newBuilder(s, t)
+	writeFlowProgram(nest{b, loweredStage{b}}, mixture{ifThen: 20, ifElse: 12, loop: 14, uniformIf: 8, guards: 26, switchedExec: 6, stackedMasks: 14})
+	flow.RecomputeLiveIns(b.Function)
+	return b.Function
+}
+
+// AllocatedControlFlow is LoweredControlFlow on physical registers, with more
+// ways to switch EXEC.
+func AllocatedControlFlow(s draw.Source, t isa.Target) *prog.Function {
+	for {
+		b := newBuilder(s, t)
+		writeFlowProgram(nest{b, loweredStage{b}}, mixture{ifThen: 12, ifElse: 8, loop: 6, uniformIf: 4, guards: 6, switchedExec: 60, stackedMasks: 4})
+		if assignRegisters(&b.Builder) {
+			flow.RecomputeLiveIns(b.Function)
+			return b.Function
+		}
+	}
+}
+
+// A flowProgram chooses the constructs of a program, and what stands in them.
+type flowProgram struct {
+	nest
+	constructs []choice[func()]
+	left       int         // how many more constructs there is room for
+	memory     *laneMemory // nil in a program that uses none
+	tallies    int
+}
+
+func writeFlowProgram(n nest, weights mixture) {
+	const (
+		fewestConstructs, mostConstructs = 1, 3
+		memoryPercent                    = 40
+		endProgramPercent                = 60 // of the programs with memory
+	)
+	p := &flowProgram{nest: n, left: draw.Between(n.s, fewestConstructs, mostConstructs)}
+	p.constructs = []choice[func()]{
+		{weights.ifThen, func() { p.ifThen(p.body) }},
+		{weights.ifElse, func() { p.ifElse(p.body, p.body) }},
+		{weights.loop, func() { p.loop(p.body) }},
+		{weights.uniformIf, func() { p.uniformIf(p.body) }},
+		{weights.guards, p.tallyGuards},
+		{weights.switchedExec, p.switchedExec},
+		{weights.stackedMasks, p.stackedMasks},
+	}
+	if p.chance(memoryPercent) {
+		p.memory = newLaneMemory(p.builder)
+	}
+	for p.left > 0 {
+		p.statements()
+		p.construct()
+	}
+	p.statements()
+	if p.memory != nil && p.chance(endProgramPercent) {
+		p.endProgram()
+	} else {
+		p.returnResults()
+	}
+}
+
+func (p *flowProgram) construct() {
+	p.left--
+	weighted(p.s, p.constructs)()
+}
+
+func (p *flowProgram) body() {
+	const nestPercent = 60
+	p.statement()
+	if p.left > 0 && p.chance(nestPercent) {
+		p.construct()
+	}
+	p.statements()
+}
+
+func (p *flowProgram) statements() {
+	const most = 2
+	for range p.s.IntN(most + 1) {
+		p.statement()
+	}
+}
+
+func (p *flowProgram) statement() {
+	const memoryPercent, crossLanePercent, newBlockPercent, anyStepPercent = 25, 12, 6, 45
+	switch {
+	case p.memory != nil && p.chance(memoryPercent):
+		if p.chance(50) {
+			p.memory.loadWord()
+		} else {
+			p.memory.storeWord(p.fromPool(vector))
+		}
+	case p.chance(crossLanePercent):
+		p.crossLane()
+	case p.chance(newBlockPercent):
+		p.continueInNextBlock()
+	case p.chance(anyStepPercent):
+		p.steps(1)
+	default: // integers are defined more often than the rest
+		p.readFlags()
+		p.anyOf(p.menu.integer)
+	}
+}
+
+// continueInNextBlock starts a block that only the current one leads to, so
+// that SCC and VCC may stay live into it.
+func (p *flowProgram) continueInNextBlock() {
+	for _, f := range [...]*flag{&p.scc, &p.vcc} {
+		if p.isSet(*f) {
+			f.block++
+		}
+	}
+	p.nextBlock()
+}
+
+// crossLane moves a value between a lane and a scalar. It reads a given lane
+// only after writing it, since an inactive lane is otherwise undefined.
+func (p *flowProgram) crossLane() {
+	if p.chance(50) {
+		p.value(scalar, opReadFirstLane, p.fromPool(vector))
+		return
+	}
+	lane := prog.Imm(int64(p.s.IntN(p.Target.Lanes)))
+	written := p.value(vector, opWriteLane, p.fromPool(scalar), lane, p.fromPool(vector))
+	if p.chance(50) {
+		p.continueInNextBlock()
+	}
+	p.value(scalar, opReadLane, written, lane)
+	p.isRead[written.Reg.Index] = false
+}
+
+// guards nests ifs that end together, or nearly. Each of them runs effect.
+func (p *flowProgram) guards(depth int, effect func()) {
+	const workAfterPercent = 25
+	if depth == 0 {
+		return
+	}
+	p.guard(func() {
+		effect()
+		p.guards(depth-1, effect)
+		if p.chance(workAfterPercent) {
+			effect()
+		}
+	})
+}
+
+func (p *flowProgram) tallyGuards() {
+	tally := p.openTally()
+	p.guards(draw.OneOf(p.s, 2, 2, 3), func() { p.mark(tally) })
+	p.value(vector, opCopy, tally)
+}
+
+const lastGuardPercent = 30 // of programs, in which an if ends right before the exit
+
+// returnResults ends a program whose results are in registers.
+func (p *flowProgram) returnResults() {
+	p.finish()
+	if !p.chance(lastGuardPercent) {
+		return
+	}
+	code := &p.Blocks[p.Block].Instrs
+	exit := (*code)[len(*code)-1]
+	*code = (*code)[:len(*code)-1]
+	p.guards(1, func() { p.mark(exit.Ops[0]) })
+	p.Emit(exit.Op, exit.Ops...)
+}
+
+// endProgram ends a program whose results are in memory.
+func (p *flowProgram) endProgram() {
+	const afterthoughtPercent = 20
+	p.memory.storeWord(p.digest(scope{}))
+	if p.chance(lastGuardPercent) {
+		p.guards(draw.Between(p.s, 1, 2), func() { p.memory.storeWord(p.anInput(vector)) })
+	}
+	for _, afterthought := range [...]func(){
+		func() { p.anyOf(p.menu.scalar) }, p.memory.storeScalar, func() { p.Emit(opWait) }, func() { p.anyOf(p.menu.scalar) },
+	} {
+		if p.chance(afterthoughtPercent) {
+			afterthought()
+		}
+	}
+	p.Emit(opEndProgram)
+}
