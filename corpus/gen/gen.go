@@ -18,6 +18,7 @@ type Generator func(draw.Source, isa.Target) *prog.Function
 // generators maps our names for passes, and LLVM's, to what suits them.
 var generators = map[string]Generator{
 	"dpp-combine": DPP, "gcn-dpp-combine": DPP,
+	"fold-operands": Foldable, "si-fold-operands": Foldable,
 }
 
 // ForPass is the generator that suits a pass, by our name for it or LLVM's.

@@ -26,6 +26,8 @@ func BenchmarkMix(b *testing.B) { benchmarkGenerator(b, Mix) }
 
 func BenchmarkDPP(b *testing.B) { benchmarkGenerator(b, DPP) }
 
+func BenchmarkFoldable(b *testing.B) { benchmarkGenerator(b, Foldable) }
+
 func benchmarkGenerator(b *testing.B, generate Generator) {
 	b.ReportAllocs()
 	s, instrs := draw.Seeded(1, 0), 0

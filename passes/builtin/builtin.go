@@ -7,10 +7,12 @@ import (
 	"github.com/gcnsim/gcnsim/internal/suggest"
 	"github.com/gcnsim/gcnsim/passes"
 	"github.com/gcnsim/gcnsim/passes/dppcombine"
+	"github.com/gcnsim/gcnsim/passes/foldoperands"
 )
 
 // all is in the order of LLVM's pipeline.
 var all = []passes.Builtin{
+	foldoperands.Builtin,
 	dppcombine.Builtin,
 }
 

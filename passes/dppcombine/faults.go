@@ -59,7 +59,7 @@ var faults = passes.FaultTable[rules]{
 		}
 	}},
 	{Name: "subrev-shuffles-src0", Summary: "emits DPP forms of the integer REV opcodes, which shuffle src1", Break: func(r *rules) {
-		r.shufflesSrc0 = func(isa.Target, *isa.Opcode) bool { return true }
+		r.shufflesSrc0 = func(*isa.Opcode) bool { return true }
 	}},
 	{Name: "omod-dropped", Summary: "loses the output modifier", Break: func(r *rules) { r.isNeutral = overlooking(isa.OMod) }},
 	{Name: "clamp-dropped", Summary: "loses the clamp bit", Break: func(r *rules) { r.isNeutral = overlooking(isa.Clamp) }},

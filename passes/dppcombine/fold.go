@@ -32,7 +32,7 @@ func (u *user) field(role isa.Role) int64       { return u.Field(u.swapped(role)
 func (c *combiner) fold(use ssa.Use) (prog.Instr, bool) {
 	in := c.values.Instr(use.Site)
 	op := in.Op
-	if op.Kind != isa.ALU || op.Form == isa.SDWA || op.Takes(isa.DPPControl) || op.Has(isa.WritesExec|isa.WholeWave) || !isPlain(in) {
+	if op.Kind != isa.ALU || op.Form == isa.SDWA || op.Takes(isa.DPPControl) || op.Takes(isa.Old) || op.Has(isa.WritesExec|isa.WholeWave) || !isPlain(in) {
 		return prog.Instr{}, false
 	}
 	u := user{Instr: in, site: use.Site, row: op.Row}
@@ -62,7 +62,11 @@ func (c *combiner) readsWholeMove(u *user) bool {
 // canEncode reports whether dpp has room for all that u says.
 func (c *combiner) canEncode(u *user, dpp *isa.Opcode) bool {
 	t := c.f.Target
-	if !dpp.Takes(isa.DPPControl) || !t.Is(dpp.On) || !c.shufflesSrc0(t, dpp) || !dpp.AllowsControl(t, isa.DPPCtrl(c.move.Field(isa.DPPControl))) {
+	if !dpp.Takes(isa.DPPControl) || !t.Is(dpp.On) || !c.shufflesSrc0(dpp) || !dpp.AllowsControl(t, isa.DPPCtrl(c.move.Field(isa.DPPControl))) {
+		return false
+	}
+	// From gfx11, the short encodings reach only the first 128 VGPRs with a 16-bit operand.
+	if t.Is(isa.GFX11Up) && dpp.Form == isa.DPP && (dpp.Sig.Dst.Bits == 16 || dpp.Sig.Src[0].Bits == 16) {
 		return false
 	}
 	if c.move.Field(isa.FetchInactive) != 0 && !dpp.Takes(isa.FetchInactive) {
@@ -88,9 +92,13 @@ func (c *combiner) fits(dpp *isa.Opcode, i int, o prog.Operand) bool {
 	case isa.Dst:
 		return o.IsVirtual() // it is tied to the fallback
 	case isa.Mods0, isa.Mods1, isa.Mods2:
-		return o.Imm&^(isa.ModNeg|isa.ModAbs) == slot.Default
-	case isa.OpSel, isa.OpSelHi:
-		return o.Imm == slot.Default
+		// DPP cannot move halves about: low stays low, and high stays high.
+		if dpp.Family == isa.VOP3P {
+			return o.Imm&^(isa.ModNeg|isa.ModAbs) == isa.ModOpSelHi
+		}
+		return o.Imm&^(isa.ModNeg|isa.ModAbs) == 0
+	case isa.OpSel:
+		return o.Imm == 0
 	case isa.Src1, isa.Src2:
 		return c.f.IsVector(o) ||
 			o.IsReg() && accepts&isa.AcceptSGPR != 0 ||

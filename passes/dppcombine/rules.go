@@ -18,7 +18,7 @@ type rules struct {
 	// twin computes the same as a row with its sources swapped; nil if none does.
 	twin func(*isa.Row) *isa.Row
 	// shufflesSrc0 reports whether a DPP opcode applies its control to src0.
-	shufflesSrc0 func(isa.Target, *isa.Opcode) bool
+	shufflesSrc0 func(*isa.Opcode) bool
 	// isNeutral reports whether a field with that value changes nothing.
 	isNeutral func(slot *isa.Slot, value int64) bool
 	// mayClobberVCC reports whether an instruction may write VCC as well.
@@ -43,7 +43,7 @@ var soundRules = rules{
 	fillsWithZero: func(m *move) bool { return m.allEnabled && (m.hasBoundCtrl() || m.oldIsZero()) },
 
 	twin:          (*isa.Row).Commuted,
-	shufflesSrc0:  func(_ isa.Target, op *isa.Opcode) bool { return !op.Has(isa.ShufflesSrc1) },
+	shufflesSrc0:  func(op *isa.Opcode) bool { return !op.Has(isa.ShufflesSrc1) },
 	isNeutral:     func(slot *isa.Slot, value int64) bool { return value == slot.Default },
 	mayClobberVCC: func(vcc *vccLiveness, at ssa.Site) bool { return !vcc.isLiveAfter(at) },
 
