@@ -37,6 +37,7 @@ type builder struct {
 	pools    [numKinds][]isa.Reg // the values that the next instruction may read
 	isRead   []bool              // by virtual register
 	scc, vcc flag
+	explicit [maxOperands]prog.Operand // scratch space for Define
 }
 
 // A flag is the latest definition of SCC or VCC. It is marked dead until
@@ -100,12 +101,11 @@ func (b *builder) Emit(op *isa.Opcode, explicit ...prog.Operand) *prog.Instr {
 	// Uses follow definitions, so going backwards reads a flag before rewriting it.
 	for i := len(in.Ops) - 1; i >= 0; i-- {
 		switch o := &in.Ops[i]; {
-		case o.IsVirtual():
-			b.isRead[o.Reg.Index] = b.isRead[o.Reg.Index] || !o.IsDef()
-		case o.Reg.File != isa.SGPR:
+		case o.Reg.File == isa.Virtual && o.Flags&prog.Def == 0:
+			b.isRead[o.Reg.Index] = true
 		case o.Reg == isa.SCC:
 			b.touch(&b.scc, o)
-		case o.Reg == b.Target.VCC():
+		case o.Reg == b.menu.vcc:
 			b.touch(&b.vcc, o)
 		}
 	}
@@ -129,8 +129,8 @@ func (b *builder) isSet(f flag) bool { return f.def != nil && f.block == b.Block
 // and returns a use of that register. It does not offer it.
 func (b *builder) Define(class *isa.Class, op *isa.Opcode, rest ...prog.Operand) prog.Operand {
 	result := prog.Use(b.NewVReg(class))
-	var explicit [maxOperands]prog.Operand
-	b.Emit(op, append(append(explicit[:0], result), rest...)...)
+	b.explicit[0] = result
+	b.Emit(op, b.explicit[:1+copy(b.explicit[1:], rest)]...)
 	return result
 }
 

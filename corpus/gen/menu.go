@@ -10,6 +10,7 @@ import (
 // A menu is what a target offers to a generator. The opcodes on it compute
 // results from their operands and leave EXEC alone.
 type menu struct {
+	vcc                                   isa.Reg
 	classes                               [numKinds]*isa.Class
 	maskAnd, maskOr, maskXor, andSaveExec *isa.Opcode
 	maskLogic                             []*isa.Opcode
@@ -38,6 +39,7 @@ func menuFor(t isa.Target) *menu {
 
 func newMenu(t isa.Target) *menu {
 	m := &menu{
+		vcc: t.VCC(),
 		classes: [numKinds]*isa.Class{
 			vector: isa.VGPR32, vectorPair: t.ClassFor(isa.VGPR, 2),
 			scalar: isa.SReg32XM0, scalarPair: isa.SReg64, laneMask: t.MaskClass(),

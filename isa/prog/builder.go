@@ -13,21 +13,28 @@ const slabOperands = 128
 
 // Instr is NewInstr with the operands carved from the builder's slab.
 func (b *Builder) Instr(op *isa.Opcode, explicit ...Operand) Instr {
+	return Instr{Op: op, Ops: b.operands(op, explicit)}
+}
+
+func (b *Builder) operands(op *isa.Opcode, explicit []Operand) []Operand {
 	n := operandCount(op, explicit)
 	if len(b.slab) < n {
 		b.slab = make([]Operand, max(n, slabOperands))
 	}
-	ops := b.slab[:0:n]
+	ops := b.slab[:n:n]
 	b.slab = b.slab[n:]
-	return Instr{Op: op, Ops: appendOperands(ops, b.Target, op, explicit)}
+	fillOperands(ops, &b.Target, op, explicit)
+	return ops
 }
 
 // Emit appends an instruction, as NewInstr builds it. The pointer is good
 // until the block grows again.
 func (b *Builder) Emit(op *isa.Opcode, explicit ...Operand) *Instr {
 	block := &b.Blocks[b.Block]
-	block.Instrs = append(block.Instrs, b.Instr(op, explicit...))
-	return &block.Instrs[len(block.Instrs)-1]
+	block.Instrs = append(block.Instrs, Instr{})
+	in := &block.Instrs[len(block.Instrs)-1]
+	in.Op, in.Ops = op, b.operands(op, explicit)
+	return in
 }
 
 // Define emits an instruction whose first operand is a new virtual register,

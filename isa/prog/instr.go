@@ -53,29 +53,35 @@ type Instr struct {
 // the end get their defaults, definitions are flagged, and the opcode's
 // implicit operands are appended.
 func NewInstr(t isa.Target, op *isa.Opcode, explicit ...Operand) Instr {
-	ops := make([]Operand, 0, operandCount(op, explicit))
-	return Instr{Op: op, Ops: appendOperands(ops, t, op, explicit)}
+	ops := make([]Operand, operandCount(op, explicit))
+	fillOperands(ops, &t, op, explicit)
+	return Instr{Op: op, Ops: ops}
 }
 
 func operandCount(op *isa.Opcode, explicit []Operand) int {
 	return max(len(op.Slots), len(explicit)) + len(op.Defs) + len(op.Uses)
 }
 
-func appendOperands(ops []Operand, t isa.Target, op *isa.Opcode, explicit []Operand) []Operand {
-	ops = append(ops, explicit...)
-	for i := len(explicit); i < len(op.Slots); i++ {
-		ops = append(ops, Imm(op.Slots[i].Default))
+// fillOperands writes an instruction's operands into zeroed memory. It sets
+// them field by field: copying an Operand that was just put together stalls the
+// processor, and generators spend much of their time here.
+func fillOperands(ops []Operand, t *isa.Target, op *isa.Opcode, explicit []Operand) {
+	n := copy(ops, explicit)
+	for ; n < len(op.Slots); n++ {
+		ops[n].Imm = op.Slots[n].Default
 	}
 	for i := range op.NumDefs {
 		ops[i].Flags |= Def
 	}
-	for _, r := range op.Defs {
-		ops = append(ops, Use(ImplicitReg(t, r)).With(Implicit|Def))
+	implicit := func(regs []isa.Reg, flags RegFlags) {
+		for i := range regs {
+			o := &ops[n]
+			o.Kind, o.Flags, o.Reg = Register, flags, ImplicitReg(*t, regs[i])
+			n++
+		}
 	}
-	for _, r := range op.Uses {
-		ops = append(ops, Use(ImplicitReg(t, r)).With(Implicit))
-	}
-	return ops
+	implicit(op.Defs, Implicit|Def)
+	implicit(op.Uses, Implicit)
 }
 
 // ImplicitReg is how MIR spells one of an opcode's implicit registers on a target.
