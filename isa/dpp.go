@@ -1,6 +1,9 @@
 package isa
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // A DPPCtrl is the dpp_ctrl field: which lane each lane reads.
 type DPPCtrl uint16
@@ -78,6 +81,13 @@ func (c DPPCtrl) Source(n int) (source int, ok bool) {
 		return 31, n >= 32
 	}
 	return 0, false
+}
+
+// ShufflesSrc1On reports whether DPP applies to r's src1 on a target. No manual
+// says so, but hardware swaps the sources of integer REV opcodes first: the
+// subtractions on every generation, the shifts before gfx11.
+func (r *Row) ShufflesSrc1On(t Target) bool {
+	return r.Has(ShufflesSrc1) && (!t.Is(GFX11Up) || strings.HasPrefix(r.Name, "V_SUB"))
 }
 
 // DPPEnabledLanes is the mask of the lanes that a row mask and a bank mask

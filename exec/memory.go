@@ -1,0 +1,181 @@
+package exec
+
+import (
+	"math/bits"
+
+	"github.com/gcnsim/gcnsim/exec/kernel"
+	"github.com/gcnsim/gcnsim/exec/micro"
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/lane"
+)
+
+// Memory is what a wave loads from and stores to. An error stops the wave; if
+// it is about one lane, the method sets Access.Blame.
+type Memory interface {
+	// Load fills Data, zero-extended, in the lanes of the access.
+	Load(a *Access) error
+	// Store writes Data, the lowest lane first.
+	Store(a *Access) error
+	// Update atomically replaces each lane's one or two words, lowest lane first.
+	Update(a *Access, next func(n int, old lane.Word) lane.Word) error
+}
+
+// An Access is one instruction's traffic with memory. A scalar instruction
+// comes as one lane for each dword.
+type Access struct {
+	Space  isa.Space
+	Bytes  int // for each lane; at most 16
+	Lanes  uint64
+	Scalar bool
+
+	Base   uint64
+	Lo, Hi *Vec // each lane's offset from Base
+
+	Data *[4]Vec
+	// Undef holds the undefined bits of Data if HasUndef is set, and rubbish
+	// otherwise. A load calls MarkUndefined.
+	Undef    *[4]Vec
+	HasUndef bool
+
+	Blame int
+}
+
+// Address is the space and the address that lane n touches, with flat
+// addresses resolved.
+func (a *Access) Address(n int) (isa.Space, uint64) {
+	space, address := a.Space, a.Base+(uint64(a.Lo[n&63])|uint64(a.Hi[n&63])<<32)
+	if space == isa.Flat {
+		switch address >> 32 {
+		case micro.SharedAperture:
+			space = isa.Local
+		case micro.PrivateAperture:
+			space = isa.Private
+		default:
+			space = isa.Global
+		}
+	}
+	if space != isa.Global {
+		address = uint64(uint32(address))
+	}
+	return space, address
+}
+
+// Words is the number of registers that each lane moves.
+func (a *Access) Words() int { return (a.Bytes + 3) / 4 }
+
+// EachLane yields the lanes of the access in rising order.
+func (a *Access) EachLane(yield func(int) bool) { eachLane(a.Lanes)(yield) }
+
+// MarkUndefined records the undefined bits of one word of lane n.
+func (a *Access) MarkUndefined(word, n int, undef uint32) {
+	if !a.HasUndef {
+		a.HasUndef, *a.Undef = true, [4]Vec{}
+	}
+	a.Undef[word][n] = undef
+}
+
+// Word is one word of lane n's data.
+func (a *Access) Word(word, n int) lane.Word {
+	x := lane.Word{Val: uint64(a.Data[word][n])}
+	if a.HasUndef {
+		x.Undef = uint64(a.Undef[word][n])
+	}
+	return x
+}
+
+var dwordOffsets = func() (offsets Vec) {
+	for n := range offsets {
+		offsets[n] = 4 * uint32(n)
+	}
+	return offsets
+}()
+
+func (w *Wave) accessMemory(op *micro.Op) Stop {
+	if w.access == nil {
+		w.access = &Access{Data: new([4]Vec), Undef: new([4]Vec)}
+	}
+	a, base := w.access, w.scalarPair(op.Access.Base)
+	*a = Access{
+		Space: op.Access.Space, Bytes: op.Access.Bytes, Lanes: w.lanes(op.Lanes), Scalar: op.Access.Scalar,
+		Base: base.Val + uint64(op.Imm), Lo: &w.vectors[op.Src[0]], Hi: &w.vectors[op.Src[1]], Data: a.Data, Undef: a.Undef,
+	}
+	if a.Scalar {
+		a.Lanes, a.Bytes, a.Lo = 1<<a.Words()-1, min(a.Bytes, 4), &dwordOffsets
+		a.Base &^= uint64(a.Bytes - 1)
+	}
+	wild := w.undefLanes[op.Src[0]] | w.undefLanes[op.Src[1]] | -min(base.Undef, 1)
+	if wild &= a.Lanes; wild != 0 && !w.PressOn {
+		return Stop{Cause: UndefinedAddress, Op: op, Lane: bits.TrailingZeros64(wild)}
+	}
+
+	var err error
+	switch op.Kind {
+	case micro.Load:
+		if err = w.Memory.Load(a); err == nil {
+			w.receive(op, a)
+		}
+	case micro.Store:
+		w.send(op, a)
+		err = w.Memory.Store(a)
+	default:
+		err = w.Memory.Update(a, func(n int, old lane.Word) lane.Word { return w.combine(op, n, old) })
+	}
+	if err != nil {
+		return Stop{Cause: MemoryFault, Op: op, Lane: a.Blame, Err: err}
+	}
+	return Stop{Op: op}
+}
+
+// receive moves loaded data into the destination.
+func (w *Wave) receive(op *micro.Op, a *Access) {
+	if !a.Scalar && !a.HasUndef && !w.precise && !op.Access.Signed {
+		for i := range a.Words() {
+			dst := op.Dst + micro.Reg(i)
+			kernel.Merge(w.backend, &w.vectors[dst], &a.Data[i], a.Lanes)
+			w.undefLanes[dst] &^= a.Lanes
+		}
+		return
+	}
+	for n := range a.EachLane {
+		for i := range a.Words() {
+			x := a.Word(i, n)
+			if op.Access.Signed {
+				x = lane.SExt.Apply(lane.Width(8*a.Bytes), x, lane.Word{}, lane.Word{})
+			}
+			if a.Scalar {
+				w.SetScalar(op.Dst+micro.Reg(n), 1, x)
+			} else {
+				w.SetLane(op.Dst+micro.Reg(i), 1, n, x)
+			}
+		}
+	}
+}
+
+// send puts the data of a store in the access.
+func (w *Wave) send(op *micro.Op, a *Access) {
+	if a.Scalar {
+		for n := range a.EachLane {
+			source := w.scalars[op.Src[2]+micro.Reg(n)]
+			a.Data[0][n] = source.value
+			a.MarkUndefined(0, n, source.undef)
+		}
+		return
+	}
+	for i := range a.Words() {
+		source := op.Src[2] + micro.Reg(i)
+		a.Data[i] = w.vectors[source]
+		for n := range eachLane(w.undefLanes[source] & a.Lanes) {
+			a.MarkUndefined(i, n, uint32(w.Lane(source, 1, n).Undef))
+		}
+	}
+}
+
+// combine is lane n's part of an atomic: it returns the old value to the lane
+// and gives the new one.
+func (w *Wave) combine(op *micro.Op, n int, old lane.Word) lane.Word {
+	words := op.Access.Bytes / 4
+	args := lane.Args{old, w.Lane(op.Src[2], words, n), w.Lane(op.Access.Extra, words, n)}
+	next, _ := w.interpreter.Eval(op.Fn, &args)
+	w.SetLane(op.Dst, words, n, old)
+	return next
+}

@@ -1,0 +1,166 @@
+package micro
+
+import (
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/prog"
+)
+
+// block lowers one block. Its entry runs the scalar PHIs, then the EXEC
+// restores of SI_END_CF and SI_ELSE wherever they stand, then the vector PHIs.
+func (l *lowerer) block(b int) {
+	block, first := &l.f.Blocks[b], l.blocks[b].instr
+	l.blocks[b].op = int32(len(l.Ops))
+	l.phis.block = b
+	body, terminators := int32(block.FirstNonPhi()), int32(block.FirstTerminator())
+	restores := l.findRestores(block, first)
+
+	l.readPhis(first, body, Scalar)
+	restores = l.restoreExec(restores, first)
+	l.readPhis(first, body, Vector)
+	inPrologue := true
+	for i := body; i < int32(len(block.Instrs)); i++ {
+		if i == terminators {
+			l.feedPhis(Vector)
+		}
+		pending := len(restores)
+		restores = l.restoreExec(restores, first+i)
+		if len(restores) < pending {
+			l.readPhis(first, body, Vector)
+		}
+		l.instruction(first + i)
+		// LLVM puts the copies of PHIs after the EXEC writes that open a block.
+		if inPrologue = inPrologue && body > 0 && opensBlock(l.in); inPrologue {
+			l.readPhis(first, body, Vector)
+		}
+	}
+	if int(terminators) == len(block.Instrs) {
+		l.feedPhis(Vector)
+	}
+	if block.FallsThrough() {
+		l.feedPhis(Scalar)
+	}
+}
+
+func opensBlock(in *prog.Instr) bool {
+	return in.Op.Kind == isa.ALU && !in.IsTerminator() && in.Writes(isa.Exec)
+}
+
+// A restore is the part of SI_END_CF or SI_ELSE that switches lanes back on.
+type restore struct {
+	instr, before int32 // its own index, and that of the instruction that it runs before
+}
+
+// findRestores hoists each restore to the block's entry, unless the block
+// itself computes its mask.
+func (l *lowerer) findRestores(block *prog.Block, first int32) []restore {
+	var restores []restore
+	for i := range block.Instrs {
+		in := &block.Instrs[i]
+		if in.Op.Kind != isa.EndCF && in.Op.Kind != isa.Else {
+			continue
+		}
+		r := restore{instr: first + int32(i), before: first}
+		for j := i - 1; j >= 0 && block.Instrs[j].Op.Kind != isa.Phi && r.before == first; j-- {
+			if block.Instrs[j].Writes(in.Arg(isa.Src0).Reg) {
+				r.before = first + int32(j) + 1
+			}
+		}
+		if r.before != first && in.Op.Kind == isa.EndCF {
+			r.before = r.instr
+		}
+		restores = append(restores, r)
+	}
+	return restores
+}
+
+// restoreExec runs the restores that are due before an instruction, and
+// returns the others.
+func (l *lowerer) restoreExec(restores []restore, before int32) []restore {
+	pending := restores[:0]
+	for _, r := range restores {
+		if r.before != before {
+			pending = append(pending, r)
+			continue
+		}
+		l.begin(r.instr)
+		if l.in.Op.Kind == isa.Else {
+			l.thenLanes = l.allocate(Scalar, l.target.MaskWords())
+			l.move(l.thenLanes, l.maskAt(Exec))
+		}
+		l.setExec(l.compute(Scalar, l.masks.or, Exec, l.readMask(isa.Src0)))
+	}
+	return pending
+}
+
+func (l *lowerer) setExec(mask Reg) {
+	exec := prog.Use(l.target.Exec()).With(prog.Def)
+	l.write(&exec, l.maskAt(mask))
+}
+
+// structured lowers the control-flow pseudos, but for their restores.
+func (l *lowerer) structured() {
+	l.undefine(Place{Scalar, 1, scc})
+	switch l.in.Op.Kind {
+	case isa.If:
+		condition := l.readMask(isa.Src0)
+		skipped := l.compute(Scalar, l.masks.andNot, Exec, condition)
+		l.setExec(l.compute(Scalar, l.masks.and, Exec, condition))
+		l.write(l.in.Arg(isa.Dst), l.maskAt(skipped))
+		l.jump(JumpIfZero, l.maskAt(Exec))
+	case isa.Else:
+		done := l.compute(Scalar, l.masks.and, l.thenLanes.Reg, Exec)
+		l.setExec(l.compute(Scalar, l.masks.xor, Exec, done))
+		l.write(l.in.Arg(isa.Dst), l.maskAt(done))
+		l.jump(JumpIfZero, l.maskAt(Exec))
+	case isa.IfBreak:
+		leaving := l.compute(Scalar, l.masks.and, l.readMask(isa.Src0), Exec)
+		l.write(l.in.Arg(isa.Dst), l.maskAt(l.compute(Scalar, l.masks.or, leaving, l.readMask(isa.Src1))))
+	case isa.Loop:
+		l.setExec(l.compute(Scalar, l.masks.andNot, Exec, l.readMask(isa.Src0)))
+		l.jump(JumpIfNotZero, l.maskAt(Exec))
+	}
+}
+
+func (l *lowerer) branch() {
+	branch := l.in.Op.Branch
+	tested := l.maskAt(Reg(branch.Tests.Index))
+	if branch.Tests == isa.SCC {
+		tested.Words = 1
+	}
+	for _, o := range l.in.Ops {
+		if o.Has(prog.Undef) && o.Reg.Overlaps(branch.Tests) {
+			tested.Reg = ScalarUndefined
+		}
+	}
+	switch {
+	case !branch.Tests.IsPhysical():
+		l.jump(Jump, Place{})
+	case branch.Zero:
+		l.jump(JumpIfZero, tested)
+	default:
+		l.jump(JumpIfNotZero, tested)
+	}
+}
+
+func (l *lowerer) jump(kind Kind, tested Place) {
+	target := l.in.Arg(isa.Destination)
+	if target.Kind != prog.BlockRef {
+		l.unsupported("%s to something that is no block", l.in.Op.Name)
+	}
+	l.feedPhis(Scalar)
+	l.jumps = append(l.jumps, len(l.Ops))
+	l.emit(Op{Kind: kind, Cond: tested.Reg, Words: tested.Words, Imm: target.Imm})
+}
+
+func (l *lowerer) resolveJumps() {
+	for _, index := range l.jumps {
+		jump := &l.Ops[index]
+		start := l.blocks[jump.Imm]
+		jump.Imm, jump.Retires = int64(start.op), jump.Instr+1-start.instr
+	}
+}
+
+func (l *lowerer) exit(in *prog.Instr) {
+	l.emit(Op{Kind: Exit, Imm: int64(len(l.Exits))})
+	l.Exits = append(l.Exits, ExitPoint{Instr: in})
+}

@@ -1,0 +1,155 @@
+package micro
+
+import (
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/prog"
+)
+
+// copyLike lowers the pseudos that only move bits. Like any vector write, they
+// touch the active lanes alone.
+func (l *lowerer) copyLike() {
+	ops := l.in.Explicit()
+	if len(ops) == 0 || !ops[0].IsDef() {
+		return // a KILL that defines nothing
+	}
+	dst := l.place(&ops[0])
+	switch l.in.Op.Kind {
+	case isa.ImplicitDef:
+		l.undefine(dst)
+	case isa.Copy:
+		l.copyOperand(dst, &ops[1])
+	case isa.Kill:
+		// What is left of a copy onto itself, or of one from an undefined source.
+		if len(ops) > 1 && ops[0].IsVirtual() {
+			l.copyOperand(dst, &ops[1])
+		}
+	case isa.ExtractSubreg:
+		source := ops[1].Part(l.subIndex(&ops[2]))
+		l.copyOperand(dst, &source)
+	case isa.InsertSubreg:
+		l.copyOperand(dst, &ops[1])
+		l.copyOperand(l.within(dst, l.subIndex(&ops[3])), &ops[2])
+	case isa.RegSequence:
+		for i := 1; i+1 < len(ops); i += 2 {
+			l.copyOperand(l.within(dst, l.subIndex(&ops[i+1])), &ops[i])
+		}
+	}
+}
+
+func (l *lowerer) subIndex(o *prog.Operand) isa.SubReg {
+	if o.Kind != prog.SubRegIndex {
+		l.unsupported("a sub-register index given as a number")
+	}
+	return o.Sub
+}
+
+func (l *lowerer) within(whole Place, sub isa.SubReg) Place {
+	if sub.Part != isa.Whole || sub.Offset+sub.Words > whole.Words {
+		l.unsupported("%s into sub-register %v", l.in.Op.Name, sub)
+		return whole
+	}
+	return Place{whole.File, sub.Words, whole.Reg + Reg(sub.Offset)}
+}
+
+func (l *lowerer) copyOperand(dst Place, source *prog.Operand) {
+	switch {
+	case source.Has(prog.Undef):
+		l.undefine(dst)
+	case source.Reg == isa.SCC:
+		l.copyFromSCC(dst)
+	case dst.File == Scalar && dst.Reg == scc:
+		l.copyToSCC(source)
+	case source.IsReg():
+		l.move(dst, l.place(source))
+	default:
+		words := min(int(dst.Words), 2)
+		l.move(dst, Place{Scalar, uint8(words), l.read(Scalar, source, words)})
+	}
+}
+
+// copyFromSCC makes a lane mask where instruction selection means one, and a
+// 0 or 1 elsewhere.
+func (l *lowerer) copyFromSCC(dst Place) {
+	words, set := min(int(dst.Words), 2), uint64(1)
+	if dst.File == LaneBool || dst.File == Scalar && words == l.target.MaskWords() && l.in.Ops[0].IsVirtual() {
+		words, set = l.target.MaskWords(), l.target.AllLanes()
+	}
+	l.move(dst, Place{Scalar, uint8(words), l.choose(Scalar, words, scc, l.constant(Scalar, words, set), ScalarZero)})
+}
+
+func (l *lowerer) copyToSCC(source *prog.Operand) {
+	place := l.place(source)
+	words := min(int(place.Words), 2)
+	if place.File == LaneBool {
+		words = l.target.MaskWords()
+	}
+	value := l.read(Scalar, source, words)
+	if source.IsVirtual() && words == 2 {
+		value = l.compute(Scalar, l.masks.and, value, Exec)
+	}
+	l.apply(Scalar, fnDiffers[words], ScalarZero, value, ScalarZero).Flag = scc
+}
+
+// move copies between any two places. Words that src lacks become undefined.
+func (l *lowerer) move(dst, src Place) {
+	switch {
+	case dst.File == LaneBool && src.File == Scalar:
+		l.sized(src, l.target.MaskWords())
+		l.apply(Vector, fnSelect[1], src.Reg, l.constant(Vector, 1, 1), VectorZero).Dst = dst.Reg
+		return
+	case src.File == LaneBool && dst.File == Scalar:
+		src = l.maskAt(l.laneBoolToMask(src.Reg))
+	case (src.File == LaneBool) != (dst.File == LaneBool):
+		l.unsupported("a copy between vreg_1 and a VGPR")
+	}
+	words := min(dst.Words, src.Words)
+	descending := dst.File == src.File && dst.Reg > src.Reg // overlapping tuples move as a whole
+	for done := uint8(0); done < words; {
+		n := min(words-done, 2)
+		offset := Reg(done)
+		if descending {
+			offset = Reg(words - done - n)
+		}
+		l.moveWords(Place{dst.File, n, dst.Reg + offset}, Place{src.File, n, src.Reg + offset})
+		done += n
+	}
+	l.undefine(Place{dst.File, dst.Words - words, dst.Reg + Reg(words)})
+	l.guardExec(dst)
+}
+
+// moveWords copies one or two words.
+func (l *lowerer) moveWords(dst, src Place) {
+	switch {
+	case (dst.File == Scalar) == (src.File == Scalar):
+		op := Op{Kind: VectorALU, Fn: fnMove[dst.Words].Code(), Dst: dst.Reg, Lanes: l.lanes, Cond: ScalarZero}
+		if dst.File == Scalar {
+			op.Kind = ScalarALU
+		}
+		op.Src = [3]Reg{src.Reg, zero(dst.File), zero(dst.File)}
+		l.emit(op)
+	case src.File == Scalar:
+		for i := range Reg(dst.Words) {
+			l.emit(Op{Kind: Broadcast, Dst: dst.Reg + i, Src: [3]Reg{src.Reg + i}, Lanes: l.lanes})
+		}
+	default:
+		for i := range Reg(dst.Words) {
+			l.readUniform(dst.Reg+i, src.Reg+i)
+		}
+	}
+}
+
+func (l *lowerer) undefine(dst Place) {
+	for done := uint8(0); done < dst.Words; done += 2 {
+		n := min(dst.Words-done, 2)
+		l.moveWords(Place{dst.File, n, dst.Reg + Reg(done)}, Place{dst.File, n, undefined(dst.File)})
+	}
+	if dst.Words > 0 {
+		l.guardExec(dst)
+	}
+}
+
+// laneBoolToMask maps lane n to bit n. Nothing is promised of inactive lanes.
+func (l *lowerer) laneBoolToMask(r Reg) Reg {
+	active := l.test(Vector, fnDiffers[1], r, VectorZero)
+	return l.compute(Scalar, l.masks.or, active, l.compute(Scalar, l.masks.andNot, ScalarUndefined, l.lanes))
+}

@@ -1,0 +1,103 @@
+package micro
+
+import (
+	"sync/atomic"
+
+	"github.com/gcnsim/gcnsim/isa"
+)
+
+// dppWrite says which of the active lanes a DPP instruction writes.
+type dppWrite struct {
+	isPartial bool // some active lanes may keep their old value
+	lanes     Reg
+}
+
+// shuffleSource applies DPP to the source that it affects.
+func (l *lowerer) shuffleSource(alu *aluInstr) {
+	op, ctrl := l.in.Op, isa.DPPCtrl(l.in.Field(isa.DPPControl))
+	if !l.target.Is(ctrl.On()) {
+		l.unsupported("%v on %s", ctrl, l.target.Name)
+		return
+	}
+	which := 0
+	if op.ShufflesSrc1On(l.target) {
+		which = 1
+	}
+	source, words := alu.sources[which], op.Sig.Src[which].Words(l.target)
+	enabled := isa.DPPEnabledLanes(l.in.Field(isa.RowMask), l.in.Field(isa.BankMask)) & l.target.AllLanes()
+	boundCtrl := l.in.Field(isa.BoundCtrl) != 0
+	source, readable := l.dppReadable(source, words, boundCtrl)
+
+	// A lane with no source reads zero under bound_ctrl, and is otherwise not
+	// written. For a plain move, "not written" can be had from the shuffle itself.
+	fallback := VectorZero
+	alu.dpp = dppWrite{isPartial: !boundCtrl || enabled != l.target.AllLanes(), lanes: l.maskConstant(enabled)}
+	if !boundCtrl && alu.fn.Code().Hash == fnMove[words].Code().Hash && !op.Takes(isa.Mods0) {
+		fallback, alu.dpp.isPartial = l.previousValue(), false
+	}
+	shuffle := Op{
+		Kind: Shuffle, Perm: dppPermutation(ctrl, l.readings&BroadcastKeepsOwnLane != 0), Imm: int64(enabled),
+		Cond: readable, Lanes: l.lanes, Flag: l.temp(Scalar, 2),
+	}
+	alu.sources[which] = l.temp(Vector, words)
+	for i := range Reg(words) {
+		shuffle.Dst, shuffle.Src = alu.sources[which]+i, [3]Reg{source + i, fallback + i}
+		l.emit(shuffle)
+	}
+	if !boundCtrl {
+		alu.dpp.lanes = shuffle.Flag
+	}
+}
+
+// dppReadable gives the lanes that may serve as a source, and their values.
+func (l *lowerer) dppReadable(source Reg, words int, boundCtrl bool) (values, lanes Reg) {
+	valid, otherwise := l.lanes, VectorZero
+	switch {
+	case l.in.Field(isa.FetchInactive) != 0:
+		valid, otherwise = l.readableLanes(l.in.Arg(isa.Src0)), VectorUndefined
+	case boundCtrl || l.readings&InactiveSourceIsZero == 0 || l.target.Is(isa.GFX11Up):
+		return source, l.lanes
+	}
+	choice := l.apply(Vector, fnSelect[words], valid, source, otherwise)
+	choice.Lanes = AllLanes
+	return choice.Dst, AllLanes
+}
+
+// keepUnwrittenLanes merges the old value into the lanes that DPP disabled.
+// No manual says what their carry and compare bits are before gfx11.
+func (l *lowerer) keepUnwrittenLanes(alu *aluInstr) {
+	if l.in.Op.Flag != nil {
+		alu.flag = l.compute(Scalar, l.masks.and, alu.flag, alu.dpp.lanes)
+		if alu.value.Words > 0 || !l.target.Is(isa.GFX11Up) {
+			disabled := l.compute(Scalar, l.masks.andNot, l.lanes, alu.dpp.lanes)
+			alu.flag = l.compute(Scalar, l.masks.or, alu.flag, l.compute(Scalar, l.masks.and, disabled, ScalarUnspecified))
+		}
+	}
+	if alu.value.Words > 0 {
+		alu.value.Reg = l.choose(Vector, int(alu.value.Words), alu.dpp.lanes, alu.value.Reg, l.previousValue())
+	}
+}
+
+var dppPermutations [2][isa.NumDPPCtrls]atomic.Pointer[Permutation]
+
+func dppPermutation(ctrl isa.DPPCtrl, broadcastKeepsOwnLane bool) *Permutation {
+	keepsOwn := broadcastKeepsOwnLane && (ctrl == isa.RowBcast15 || ctrl == isa.RowBcast31)
+	cached := &dppPermutations[0][ctrl]
+	if keepsOwn {
+		cached = &dppPermutations[1][ctrl]
+	}
+	if cached.Load() == nil {
+		perm := new(Permutation)
+		for n := range perm.Source {
+			source, ok := ctrl.Source(n)
+			if !ok {
+				source = n
+			}
+			if perm.Source[n] = uint8(source); ok || keepsOwn {
+				perm.Fed |= 1 << n
+			}
+		}
+		cached.CompareAndSwap(nil, perm)
+	}
+	return cached.Load()
+}

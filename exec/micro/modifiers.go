@@ -1,0 +1,131 @@
+package micro
+
+import (
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/lane"
+)
+
+var (
+	fnFlush = eachFormat(func(f lane.Format, x, _ *lane.Expr) *lane.Func { return valueFunc(isa.Flush(f, x)) })
+
+	// fnScale is omod: it multiplies by B, and gives +0 for any zero.
+	fnScale = eachFormat(func(f lane.Format, x, factor *lane.Expr) *lane.Func {
+		var scaled *lane.Expr
+		switch f {
+		case lane.Half:
+			scaled = lane.F32ToF16.Of(lane.FMul32.Of(lane.F16ToF32.Of(x), lane.F16ToF32.Of(factor)))
+		case lane.Single:
+			scaled = lane.FMul32.Of(x, factor)
+		default:
+			scaled = lane.FMul64.Of(x, factor)
+		}
+		return valueFunc(scaled.And(lane.K(f.Exponent())).Eq(lane.K(0)).Select(lane.K(0), scaled))
+	})
+
+	// fnClamp limits a float to [0, 1]. The condition is dx10_clamp, which makes a NaN 0.
+	fnClamp = eachFormat(func(f lane.Format, x, _ *lane.Expr) *lane.Func {
+		isNegative := x.And(lane.K(f.Sign())).Ne(lane.K(0))
+		number := isNegative.Select(lane.K(0), x.MinS(lane.K(f.PowerOfTwo(0))))
+		return valueFunc(isa.IsNaN(f, x).Select(cond.Select(lane.K(0), x), number))
+	})
+)
+
+// modifySources applies SDWA selection, abs, neg and denormal flushing.
+func (l *lowerer) modifySources(alu *aluInstr) {
+	for i := range l.in.Op.Sig.NumSources() {
+		typ, mods, source := l.in.Op.Sig.Src[i], l.in.Field(isa.Mods(i)), alu.sources[i]
+		if l.in.Op.Form == isa.SDWA && i < 2 {
+			source = l.selectField(source, l.in.Field(isa.Src0Sel+isa.Role(i)), mods&isa.ModSext != 0)
+			mods &^= isa.ModSext
+		}
+		if typ.IsFloat() {
+			source = l.applySigns(alu.file, typ, source, mods)
+			in, _ := isa.DenormalBits(typ.Format)
+			source = l.flushUnless(in, alu.file, typ.Format, source)
+			mods &^= isa.ModNeg | isa.ModAbs
+		}
+		if mods != 0 {
+			l.unsupported("source modifier %d on %s", mods, l.in.Op.Name)
+		}
+		alu.sources[i] = source
+	}
+}
+
+func (l *lowerer) applySigns(file File, typ isa.Type, x Reg, mods int64) Reg {
+	words := typ.Words(l.target)
+	var fn *lane.Func
+	switch mods & (isa.ModNeg | isa.ModAbs) {
+	case 0:
+		return x
+	case isa.ModNeg:
+		fn = fnXor[words]
+	case isa.ModAbs:
+		fn = fnAndNot[words]
+	default:
+		fn = fnOr[words]
+	}
+	return l.compute(file, fn, x, l.constant(file, words, typ.Format.Sign()))
+}
+
+// flushUnless flushes a denormal unless MODE has the bit that keeps it.
+func (l *lowerer) flushUnless(keep isa.Mode, file File, format lane.Format, x Reg) Reg {
+	if op := l.in.Op; op.Has(isa.RawFloats) || l.f.Mode&keep != 0 && !op.Has(isa.FlushesDenormals) {
+		return x
+	}
+	return l.compute(file, fnFlush[format], x)
+}
+
+// modifyResult applies omod, denormal flushing and clamp, then fits a narrow
+// result into its register.
+func (l *lowerer) modifyResult(alu *aluInstr) {
+	op := l.in.Op
+	if op.Sig.Dst.IsFloat() && !op.Has(isa.RawFloats) {
+		alu.value.Reg = l.finishFloat(alu.file, op.Sig.Dst.Format, alu.value.Reg)
+	} else if l.in.Field(isa.Clamp) != 0 && op.Saturated == nil && !op.Sig.Src[0].IsFloat() {
+		l.unsupported("clamp on %s", op.Name)
+	}
+	if l.in.Flags != 0 || l.readings&InexactIsUndefined != 0 {
+		l.weaken(alu)
+	}
+	switch {
+	case op.Form == isa.SDWA:
+		alu.value.Reg = l.placeField(alu.value.Reg)
+	case op.Sig.Dst.Bits == 16 && l.target.Is(op.KeepsHighHalf):
+		alu.value.Reg = l.compute(alu.file, fnBlend, alu.value.Reg, l.previousValue(), l.constant(alu.file, 1, 0xffff))
+	}
+}
+
+func (l *lowerer) finishFloat(file File, format lane.Format, x Reg) Reg {
+	_, keep := isa.DenormalBits(format)
+	omod := l.in.Field(isa.OMod) & 3
+	// Hardware ignores omod in IEEE mode and where output denormals are kept.
+	if omod == 0 || l.f.Mode&isa.ModeIEEE != 0 || l.f.Mode&keep != 0 {
+		x = l.flushUnless(keep, file, format, x)
+	} else {
+		if l.readings&FlushBeforeOMod != 0 {
+			x = l.compute(file, fnFlush[format], x)
+		}
+		factor := format.PowerOfTwo([...]int{1: 1, 2: 2, 3: -1}[omod])
+		x = l.compute(file, fnScale[format], x, l.constant(file, int(format.Width()/32), factor))
+	}
+	if l.in.Field(isa.Clamp) != 0 {
+		x = l.apply(file, fnClamp[format], maskIf(l.f.Mode&isa.ModeDX10Clamp != 0), x).Dst
+	}
+	return x
+}
+
+// previousValue is what the destination holds where the instruction does not
+// write it: the operand tied to it, or else a physical register's own contents.
+func (l *lowerer) previousValue() Reg {
+	dst := l.in.Arg(isa.Dst)
+	words := l.in.Op.Sig.Dst.Words(l.target)
+	for i := range l.in.Ops {
+		if o := &l.in.Ops[i]; o.TiedDef == 1 || i < len(l.in.Op.Slots) && l.in.Op.Slots[i].Tied {
+			return l.read(Vector, o, words)
+		}
+	}
+	if dst.IsVirtual() {
+		return VectorUndefined
+	}
+	return l.read(Vector, dst, words)
+}

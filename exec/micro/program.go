@@ -1,0 +1,119 @@
+package micro
+
+import (
+	"fmt"
+
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/prog"
+)
+
+// A Program is a lowered function. The zero value is ready for Lower, which
+// reuses its storage.
+type Program struct {
+	Function *prog.Function
+	Ops      []Op
+	Instrs   []*prog.Instr // in layout order
+	Exits    []ExitPoint
+	Refusals []string
+
+	// Every register starts undefined, except these.
+	ScalarConstants, VectorConstants []Constant
+	NumScalars, NumVectors           int
+	Physical                         RegisterCounts
+	TouchesMemory                    bool
+
+	virtual []Place
+	lowerer lowerer
+}
+
+// Readings are those that p was lowered under.
+func (p *Program) Readings() Readings { return p.lowerer.readings }
+
+// A Constant is a register that holds one value throughout, in every lane.
+type Constant struct {
+	Reg   Reg
+	Value uint32
+}
+
+// RegisterCounts says how many of the numbered vector registers exist.
+type RegisterCounts struct{ VGPRs, AGPRs int }
+
+// An ExitPoint is a way out of the function.
+type ExitPoint struct {
+	Instr *prog.Instr // nil where control runs off the last block
+}
+
+// A File is one of the two register files.
+type File uint8
+
+// The files. A LaneBool is a vector register that holds 0 or 1, as vreg_1 does.
+const (
+	Scalar File = iota
+	Vector
+	LaneBool
+)
+
+// A Place is where a register operand lives.
+type Place struct {
+	File  File
+	Words uint8
+	Reg   Reg
+}
+
+// Locate finds a register operand. A numbered vector register beyond
+// Program.Physical has no place.
+func (p *Program) Locate(o prog.Operand) (place Place, ok bool) {
+	r := o.Reg
+	switch r.File {
+	case isa.Virtual:
+		place = p.virtual[r.Index]
+		if o.Sub.IsWhole() {
+			return place, place.Words > 0
+		}
+		return Place{place.File, o.Sub.Words, place.Reg + Reg(o.Sub.Offset)}, o.Sub.Offset+o.Sub.Words <= place.Words
+	case isa.SGPR:
+		return Place{Scalar, r.Words, Reg(r.Index)}, r.End() <= isa.NumScalarWords
+	case isa.VGPR:
+		return Place{Vector, r.Words, firstVGPR + Reg(r.Index)}, int(r.End()) <= p.Physical.VGPRs
+	case isa.AGPR:
+		return Place{Vector, r.Words, firstVGPR + Reg(p.Physical.VGPRs) + Reg(r.Index)}, int(r.End()) <= p.Physical.AGPRs
+	}
+	return Place{}, false
+}
+
+// Options choose among the meanings that a function may have.
+type Options struct {
+	// Weakest leaves undefined all that a pass is free to change: results
+	// whose flags are violated, and lanes read while they are inactive. It is
+	// how the input of a pass is read.
+	Weakest  bool
+	Readings Readings
+	// AtLeast makes room for registers that the function itself does not name.
+	AtLeast RegisterCounts
+}
+
+// Readings is a set of rival readings of the hardware, for the cases that the
+// manuals leave open. The empty set is the default reading.
+type Readings uint8
+
+// The rival readings.
+const (
+	BroadcastKeepsOwnLane Readings = 1 << iota // lanes that row_bcast does not feed read themselves
+	InactiveSourceIsZero                       // without bound_ctrl too, before gfx11
+	FlushBeforeOMod                            // a denormal is flushed before it is scaled
+	UnspecifiedBitsAreSet                      // ScalarUnspecified holds ones, not zeros
+	InexactIsUndefined                         // approximations and fast-math results may be anything
+)
+
+// Unsupported is the error for something that is not modelled.
+type Unsupported struct {
+	What string
+	Pos  prog.Pos
+}
+
+func (u *Unsupported) Error() string {
+	if u.Pos.Line == 0 {
+		return u.What
+	}
+	return fmt.Sprintf("%s (line %d)", u.What, u.Pos.Line)
+}

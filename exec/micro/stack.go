@@ -1,0 +1,74 @@
+package micro
+
+import (
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/prog"
+)
+
+// A slot is a stack object: either memory at an offset from FrameBase or, if
+// only spill pseudos touch it, a hidden register, which is much faster.
+type slot struct {
+	offset    int
+	addressed bool
+	register  Place
+}
+
+func (l *lowerer) slot(index int64) *slot {
+	if l.slots == nil {
+		l.slots = make([]slot, len(l.f.Stack))
+		end := 0
+		for i, object := range l.f.Stack {
+			if object.Fixed {
+				l.slots[i].offset, end = object.Offset, max(end, object.Offset+object.Size)
+			}
+		}
+		for i, object := range l.f.Stack {
+			if align := max(object.Align, 1); !object.Fixed {
+				l.slots[i].offset = (end + align - 1) / align * align
+				end = l.slots[i].offset + object.Size
+			}
+		}
+	}
+	return &l.slots[index]
+}
+
+func (l *lowerer) slotAddress(index int64) Reg {
+	s := l.slot(index)
+	s.addressed = true
+	l.checkSlot(s)
+	return l.compute(Scalar, fnAdd[1], FrameBase, l.constant(Scalar, 1, uint64(s.offset)))
+}
+
+func (l *lowerer) checkSlot(s *slot) {
+	if s.addressed && s.register.Words > 0 {
+		l.unsupported("a stack slot that is both spilled to and addressed")
+	}
+}
+
+// maxSpillWords is the size of the largest register.
+const maxSpillWords = 32
+
+func (l *lowerer) spill() {
+	frame, data := l.in.Arg(isa.Frame), &l.in.Ops[0]
+	if frame.Kind != prog.StackSlot {
+		l.unsupported("%s to something that is no stack slot", l.in.Op.Name)
+		return
+	}
+	register, s := l.place(data), l.slot(frame.Imm)
+	if s.register.Words == 0 {
+		words := (l.f.Stack[frame.Imm].Size + 3) / 4
+		s.register = l.allocate(register.File, min(max(words, int(register.Words)), maxSpillWords))
+	}
+	l.checkSlot(s)
+	offset := l.in.Field(isa.Offset)
+	if s.register.File != register.File || offset < 0 || offset%4 != 0 || offset/4+int64(register.Words) > int64(s.register.Words) {
+		l.unsupported("%s that does not fit its stack slot", l.in.Op.Name)
+		return
+	}
+	stored := Place{register.File, register.Words, s.register.Reg + Reg(offset/4)}
+	if l.in.Op.Kind == isa.SpillSave {
+		l.copyOperand(stored, data)
+	} else {
+		l.move(register, stored)
+	}
+}

@@ -1,0 +1,79 @@
+package exec
+
+import (
+	"github.com/gcnsim/gcnsim/exec/micro"
+	"github.com/gcnsim/gcnsim/isa/lane"
+)
+
+// Scalar reads one or two scalar words.
+func (w *Wave) Scalar(r micro.Reg, words int) lane.Word {
+	x, width := w.scalarPair(r), ^uint64(0)>>(64-32*words)
+	return lane.Word{Val: x.Val & width, Undef: x.Undef & width}
+}
+
+func (w *Wave) scalarPair(r micro.Reg) lane.Word {
+	hi, lo := w.scalars[r+1], w.scalars[r]
+	return lane.Word{Val: uint64(lo.value) | uint64(hi.value)<<32, Undef: uint64(lo.undef) | uint64(hi.undef)<<32}
+}
+
+// SetScalar writes one or two scalar words.
+func (w *Wave) SetScalar(r micro.Reg, words int, x lane.Word) {
+	w.scalars[r] = cell{uint32(x.Val), uint32(x.Undef)}
+	if words == 2 {
+		w.scalars[r+1] = cell{uint32(x.Val >> 32), uint32(x.Undef >> 32)}
+	}
+}
+
+// Mask reads a lane mask.
+func (w *Wave) Mask(r micro.Reg) lane.Word {
+	x := w.scalarPair(r)
+	return lane.Word{Val: x.Val & w.allLanes, Undef: x.Undef & w.allLanes}
+}
+
+// lanes reads a lane mask that is known to be defined.
+func (w *Wave) lanes(r micro.Reg) uint64 {
+	hi, lo := w.scalars[r+1], w.scalars[r]
+	return (uint64(lo.value) | uint64(hi.value)<<32) & w.allLanes
+}
+
+// SetMask writes a lane mask.
+func (w *Wave) SetMask(r micro.Reg, x lane.Word) { w.SetScalar(r, 1+int(w.allLanes>>63), x) }
+
+// Vector reads a vector word, with the mask of its lanes that have any
+// undefined bit. The caller must not change it.
+func (w *Wave) Vector(r micro.Reg) (values *Vec, undefLanes uint64) {
+	return &w.vectors[r], w.undefLanes[r]
+}
+
+// SetVector defines a vector word in every lane.
+func (w *Wave) SetVector(r micro.Reg, values *Vec) {
+	w.vectors[r], w.undefLanes[r] = *values, 0
+	if w.precise {
+		w.undefBits[r] = Vec{}
+	}
+}
+
+// Lane reads one or two vector words in lane n.
+func (w *Wave) Lane(r micro.Reg, words, n int) (x lane.Word) {
+	for i := range micro.Reg(words) {
+		undef := -uint32(w.undefLanes[r+i] >> n & 1)
+		if w.precise {
+			undef = w.undefBits[r+i][n]
+		}
+		x.Val |= uint64(w.vectors[r+i][n]) << (32 * i)
+		x.Undef |= uint64(undef) << (32 * i)
+	}
+	return x
+}
+
+// SetLane writes one or two vector words in lane n.
+func (w *Wave) SetLane(r micro.Reg, words, n int, x lane.Word) {
+	for i := range micro.Reg(words) {
+		undef := uint32(x.Undef >> (32 * i))
+		w.vectors[r+i][n] = uint32(x.Val >> (32 * i))
+		w.undefLanes[r+i] = w.undefLanes[r+i]&^(1<<n) | uint64(min(undef, 1))<<n
+		if w.precise {
+			w.undefBits[r+i][n] = undef
+		}
+	}
+}

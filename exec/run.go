@@ -1,0 +1,162 @@
+package exec
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+
+	"github.com/gcnsim/gcnsim/exec/micro"
+	"github.com/gcnsim/gcnsim/isa/lane"
+)
+
+// A Cause says why a wave is not running.
+type Cause uint8
+
+// The causes. After Stepped, AtBarrier and OutOfSteps the wave can go on.
+const (
+	Stepped Cause = iota
+	Exited
+	AtBarrier
+	OutOfSteps
+	UndefinedBranch
+	UndefinedExec
+	UndefinedAddress
+	MemoryFault
+	Refused // it met something that is not modelled
+)
+
+// A Stop is the end of a Run or a Step.
+type Stop struct {
+	Cause Cause
+	Op    *micro.Op
+	Lane  int   // to blame, for UndefinedAddress and MemoryFault
+	Err   error // for MemoryFault and Refused
+}
+
+func (s Stop) String() string {
+	if s.Err != nil {
+		return s.Err.Error()
+	}
+	return [...]string{
+		Stepped: "still running", Exited: "returned", AtBarrier: "waiting at a barrier", OutOfSteps: "out of steps",
+		UndefinedBranch: "a branch on an undefined value", UndefinedExec: "an undefined lane mask",
+		UndefinedAddress: "an undefined address",
+	}[s.Cause]
+}
+
+// Run executes until the wave stops. A loop stops it once it has retired more
+// than limit instructions since Reset.
+func (w *Wave) Run(limit int) Stop {
+	for {
+		if !w.precise {
+			w.runFast(math.MaxInt, limit)
+		}
+		if stop := w.execute(limit); stop.Cause != Stepped {
+			return stop
+		}
+	}
+}
+
+// Step is Run for one micro-operation, which it returns in Stop.Op.
+func (w *Wave) Step(limit int) Stop {
+	op := &w.program.Ops[w.pc]
+	if !w.precise && w.runFast(1, limit) == 0 {
+		return Stop{Op: op}
+	}
+	return w.execute(limit)
+}
+
+// Next is the micro-operation that will run next.
+func (w *Wave) Next() *micro.Op { return &w.program.Ops[w.pc] }
+
+// Retired counts the instructions executed since Reset.
+func (w *Wave) Retired() int { return w.retired + int(w.Next().Instr) + 1 }
+
+// execute runs one op of any kind. The fast engine comes here for all that is
+// rare, and for scalars with undefined bits.
+func (w *Wave) execute(limit int) Stop {
+	op := &w.program.Ops[w.pc]
+	stop := Stop{Op: op}
+	switch op.Kind {
+	case micro.ScalarALU:
+		w.interpretScalar(op)
+	case micro.VectorALU:
+		w.interpretVector(op)
+	case micro.Broadcast:
+		for n := range eachLane(w.lanes(op.Lanes)) {
+			w.SetLane(op.Dst, 1, n, w.Scalar(op.Src[0], 1))
+		}
+	case micro.Shuffle:
+		w.interpretShuffle(op)
+	case micro.ReadLane:
+		w.readLane(op)
+	case micro.Load, micro.Store, micro.Atomic:
+		stop = w.accessMemory(op)
+	case micro.Require:
+		stop.Cause = w.require(op.Cond)
+	case micro.Refuse:
+		if w.Mask(op.Cond).Ones() != 0 {
+			stop.Cause, stop.Err = Refused, &micro.Unsupported{What: w.program.Refusals[op.Imm], Pos: w.program.Instrs[op.Instr].Pos}
+		}
+	case micro.Jump, micro.JumpIfZero, micro.JumpIfNotZero:
+		stop.Cause = w.jump(op, limit)
+		return stop
+	case micro.Barrier:
+		stop.Cause = AtBarrier
+	case micro.Exit:
+		stop.Cause = Exited
+	default:
+		panic(fmt.Sprint("exec: no rule for micro-operation ", op.Kind))
+	}
+	if stop.Cause == Stepped || stop.Cause == AtBarrier {
+		w.pc++
+	}
+	return stop
+}
+
+func (w *Wave) require(r micro.Reg) Cause {
+	mask := w.Mask(r)
+	if mask.Undef != 0 && !w.PressOn {
+		return UndefinedExec
+	}
+	w.SetMask(r, lane.Word{Val: mask.Val})
+	return Stepped
+}
+
+func (w *Wave) jump(op *micro.Op, limit int) Cause {
+	if op.Kind != micro.Jump {
+		tested := w.Scalar(op.Cond, int(op.Words))
+		if tested.Undef != 0 && tested.Ones() == 0 && !w.PressOn {
+			return UndefinedBranch
+		}
+		if (tested.Val == 0) != (op.Kind == micro.JumpIfZero) {
+			w.pc++
+			return Stepped
+		}
+	}
+	w.pc, w.retired = int(op.Imm), w.retired+int(op.Retires)
+	if op.Retires > 0 && w.retired > limit {
+		return OutOfSteps
+	}
+	return Stepped
+}
+
+func (w *Wave) readLane(op *micro.Op) {
+	lastLane := uint64(bits.Len64(w.allLanes) - 1)
+	selector := w.Scalar(op.Src[1], 1)
+	n := int(selector.Val & lastLane)
+	x := w.Lane(op.Src[0], 1, n)
+	if selector.Undef&lastLane != 0 || w.lanes(op.Lanes)>>n&1 == 0 {
+		x.Undef = uint64(allBits)
+	}
+	w.SetScalar(op.Dst, 1, x)
+}
+
+// eachLane yields the lanes of a mask in rising order.
+func eachLane(mask uint64) func(yield func(int) bool) {
+	return func(yield func(int) bool) {
+		for rest := mask; rest != 0 && yield(bits.TrailingZeros64(rest)); {
+			rest &= rest - 1
+		}
+	}
+}

@@ -1,0 +1,155 @@
+// Package exec runs lowered programs on one wave.
+//
+// It has two engines, which differ in how they compute vector instructions.
+// The fast one calls generated kernels and knows, for each register, which
+// lanes are undefined. The precise one interprets the lane functions and knows
+// which bits are. Scalars are tracked by bit in both. Whatever the fast engine
+// calls defined, the precise one does too, with the same value, but for the
+// payload of a computed NaN.
+package exec
+
+import (
+	"slices"
+
+	"github.com/gcnsim/gcnsim/exec/kernel"
+	"github.com/gcnsim/gcnsim/exec/micro"
+	"github.com/gcnsim/gcnsim/isa/lane"
+)
+
+// A Vec is one 32-bit register, in every lane.
+type Vec = kernel.Vec
+
+// A Wave is the state of one wave, with the program that it runs. Load it,
+// Reset it, set its inputs, and Run it. One Wave can serve many programs.
+type Wave struct {
+	Memory Memory
+	// PressOn makes an undefined branch, address or EXEC use the rubbish that
+	// is there, as hardware would, instead of stopping.
+	PressOn bool
+
+	backend kernel.Backend
+	precise bool
+
+	program  *micro.Program
+	steps    []step // the program's ops, bound to this wave's registers
+	allLanes uint64
+	pc       int
+	retired  int
+
+	scalars    []cell
+	vectors    []Vec
+	undefLanes []uint64 // by vector register: the lanes with any undefined bit
+	undefBits  []Vec    // by vector register, in the precise engine
+
+	initialScalars    []cell
+	initialUndefLanes []uint64
+	spare             micro.Reg // two vector words past the program's, for results on their way
+
+	shuffles    map[*micro.Permutation]*kernel.Shuffle
+	interpreter lane.Interpreter
+	access      *Access
+}
+
+// A cell is a scalar word, with a mask of its undefined bits.
+type cell struct{ value, undef uint32 }
+
+const allBits = ^uint32(0)
+
+// NewFast makes a wave for the fast engine.
+func NewFast(backend kernel.Backend) *Wave {
+	return &Wave{backend: backend, shuffles: map[*micro.Permutation]*kernel.Shuffle{}}
+}
+
+// NewPrecise makes a wave for the precise engine.
+func NewPrecise() *Wave { return &Wave{precise: true} }
+
+// Program is what w has loaded.
+func (w *Wave) Program() *micro.Program { return w.program }
+
+// Load prepares w to run p, which must not change until the next Load.
+func (w *Wave) Load(p *micro.Program) {
+	w.program, w.allLanes, w.spare = p, p.Function.Target.AllLanes(), micro.Reg(p.NumVectors)
+	// A word of padding lets any scalar be read as the start of a pair.
+	w.scalars, w.initialScalars = resized(w.scalars, p.NumScalars+1), resized(w.initialScalars, p.NumScalars+1)
+	numVectors := p.NumVectors + len(kernel.Pair{})
+	w.vectors = resized(w.vectors, numVectors)
+	w.undefLanes, w.initialUndefLanes = resized(w.undefLanes, numVectors), resized(w.initialUndefLanes, numVectors)
+
+	fill(w.initialScalars, cell{undef: allBits})
+	for _, c := range p.ScalarConstants {
+		w.initialScalars[c.Reg] = cell{value: c.Value}
+	}
+	fill(w.initialUndefLanes, ^uint64(0))
+	for _, c := range p.VectorConstants {
+		kernel.Splat(w.backend, &w.vectors[c.Reg], c.Value)
+		w.initialUndefLanes[c.Reg] = 0
+	}
+	w.vectors[micro.VectorZero], w.vectors[micro.VectorZero+1], w.vectors[micro.VectorLaneID] = Vec{}, Vec{}, laneIDs
+	clear(w.initialUndefLanes[micro.VectorZero : micro.VectorLaneID+1])
+
+	if w.precise {
+		w.undefBits = resized(w.undefBits, numVectors)
+	} else {
+		w.bind()
+	}
+}
+
+var laneIDs = func() (ids Vec) {
+	for n := range ids {
+		ids[n] = uint32(n)
+	}
+	return ids
+}()
+
+func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+func fill[T any](s []T, value T) {
+	for i := range s {
+		s[i] = value
+	}
+}
+
+// Reset rewinds w and makes every register undefined. In the precise engine,
+// the seed chooses the rubbish in them; 0 gives zeros, and 1 gives ones.
+func (w *Wave) Reset(seed uint64) {
+	w.pc, w.retired = 0, 0
+	copy(w.scalars, w.initialScalars)
+	copy(w.undefLanes, w.initialUndefLanes)
+	if w.precise {
+		w.fillWithRubbish(seed)
+	}
+}
+
+func (w *Wave) fillWithRubbish(seed uint64) {
+	for r := range w.scalars {
+		if c := &w.scalars[r]; c.undef != 0 {
+			c.value = Rubbish(seed, uint64(r))
+		}
+	}
+	unspecified := cell{undef: allBits}
+	if w.program.Readings()&micro.UnspecifiedBitsAreSet != 0 {
+		unspecified.value = allBits
+	}
+	fill(w.scalars[micro.ScalarUnspecified:micro.ScalarUnspecified+2], unspecified)
+	for r, lanes := range w.undefLanes {
+		w.undefBits[r] = Vec{}
+		for n := 0; lanes != 0 && n < len(Vec{}); n++ {
+			w.vectors[r][n], w.undefBits[r][n] = Rubbish(seed, uint64(r)<<8|uint64(n)), allBits
+		}
+	}
+}
+
+// Rubbish is what an undefined word holds under a seed.
+func Rubbish(seed, place uint64) uint32 {
+	if seed <= 1 {
+		return -uint32(seed)
+	}
+	return uint32(Mix(Mix(seed) + place))
+}
+
+// Mix scrambles a number, with the finaliser of SplitMix64.
+func Mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
