@@ -11,13 +11,16 @@ func Fits(value int64, bits int) bool {
 }
 
 // IsInline reports whether an operand of type typ holds value without a literal.
+// For a packed operand, value is the word that op_sel chooses from.
 func (t Target) IsInline(value int64, typ Type) bool {
 	bits, format := 32*typ.Words(t), lane.Single
 	switch {
-	case typ.Packed && typ.Bits == 64:
+	case typ.Packed && typ.Bits == 32 && value>>4 == 0xfff:
+		return true // LLVM 14 writes a negative element in 16 bits
+	case typ.Packed:
 		bits = 32
-	case typ.Bits == 16 || typ.Packed:
-		bits, format = 16, lane.Half
+	case typ.Bits == 16:
+		bits = 16
 	case bits == 64:
 		format = lane.Double
 	}
@@ -26,6 +29,10 @@ func (t Target) IsInline(value int64, typ Type) bool {
 	}
 	if signed := value << (64 - bits) >> (64 - bits); -16 <= signed && signed <= 64 {
 		return true
+	}
+	// A 16-bit integer operand gets the float constants as singles.
+	if typ.Format == lane.Half {
+		format = lane.Half
 	}
 	pattern := uint64(value) << (64 - bits) >> (64 - bits)
 	magnitude := pattern &^ format.Sign()

@@ -208,6 +208,15 @@ func (r *Row) Func(clamped bool) *lane.Func {
 	return d.fn
 }
 
+// ChosenFunc is Func for a row that has ValueFor.
+func (r *Row) ChosenFunc(choice uint8, clamped bool) *lane.Func {
+	value, saturated := r.ValueFor(choice)
+	if clamped && saturated != nil {
+		value = saturated
+	}
+	return lane.NewFunc(value, nil)
+}
+
 // In is r in one form, or nil.
 func (r *Row) In(form Form) *Opcode { return r.derive().forms[form] }
 

@@ -70,8 +70,10 @@ func (d divider) scaledFMA() expr {
 	lost := d.add(d.fma(a, b, rest), restLost)
 	untied := isTie.AndNot(d.isZero(lost)).Select(d.add(sum, halfStep.Or(d.sign(lost))), sum)
 
+	// Beside a product that overflows, a small addend can only break a tie.
+	scaledDown := d.isInfinite(sum).AndNot(d.isInfinite(b)).Select(d.fma(d.mul(a, down), b, c), d.mul(untied, down))
 	isLarge := k(d.Bias()).LtS(d.exponent(c))
-	return cond.Select(isLarge.Select(d.mul(sum, up), d.mul(untied, down)), sum)
+	return cond.Select(isLarge.Select(d.mul(sum, up), scaledDown), sum)
 }
 
 // fixedQuotient is the quotient src0 of src2 by src1, with the special cases

@@ -90,7 +90,7 @@ func dotRows() []Row {
 	product := func(a, b expr) expr { return single.mul(lane.F16ToF32.Of(a), lane.F16ToF32.Of(b)) }
 	halves := Row{
 		Name: "V_DOT2_F32_F16", On: early | GFX11Up, Sig: sig(F32, V2F16, V2F16, F32), Twin: Self, Traits: Approximate,
-		Value: single.add(single.add(product(s0, s1), product(high16(s0), high16(s1))), s2),
+		Value: single.add(single.add(s2, product(s0, s1)), product(high16(s0), high16(s1))),
 	}
 	return []Row{
 		halves, short(named("V_DOT2C_F32_F16", CDNA|GFX1030|GFX11, halves)),

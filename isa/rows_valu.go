@@ -185,6 +185,7 @@ func wideIntegerRows() []Row {
 		Name: "V_MAD_I64_I32", On: GFX7Up &^ GFX11, Sig: multiplyAdd, Twin: Self, Value: signed.Add(d2), Flag: isNegative,
 		Saturated: addOverflows(signed, d2).Select(isNegative.SExt(64).Xor(k(1<<63-1)), signed.Add(d2)),
 	}
+	count := unsignedLow(s1, 3) // of V_LSHL_ADD_U64, which takes any above 4 for 0
 	source := func(role Role) Slot { return vgpr(role, I64).or(anySource) }
 	pseudo := []Slot{vgpr(Dst, I64), source(Src0), source(Src1), sgpr(MaskSrc, Mask)}
 	return []Row{
@@ -196,7 +197,7 @@ func wideIntegerRows() []Row {
 		{Name: "V_LSHLREV_B64_pseudo", Family: VOP2, On: GFX12, Sig: reversedShift, Value: d1.Shl(s0), Traits: NarrowConstantBus},
 		{Name: "V_LSHRREV_B64", On: GFX8Up, Sig: reversedShift, Value: d1.LShr(s0), Traits: NarrowConstantBus},
 		{Name: "V_ASHRREV_I64", On: GFX8Up, Sig: reversedShift, Value: d1.AShr(s0), Traits: NarrowConstantBus},
-		{Name: "V_LSHL_ADD_U64", On: CDNA3Up, Sig: sig(I64, I64, I32, I64), Value: d0.Shl(s1.And(k(7))).Add(d2)},
+		{Name: "V_LSHL_ADD_U64", On: CDNA3Up, Sig: sig(I64, I64, I32, I64), Value: d0.Shl(count.LtU(k(5)).Select(count, k(0))).Add(d2)},
 		{Name: "V_ADD_U64_PSEUDO", Sig: binaryI64, Slots: pseudo[:3], Value: d0.Add(d1), Defs: []Reg{VCC}, Twin: Self, Traits: AnyImmediate},
 		{Name: "V_SUB_U64_PSEUDO", Sig: binaryI64, Slots: pseudo[:3], Value: d0.Sub(d1), Defs: []Reg{VCC}, Traits: AnyImmediate},
 		{Name: "V_CNDMASK_B64_PSEUDO", Sig: binaryI64, Slots: pseudo, Value: cond.Select(d1, d0), Cond: CondMask, Traits: AnyImmediate},
