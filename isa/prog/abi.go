@@ -18,6 +18,7 @@ type ABI struct {
 	Convention Convention
 	Params     []Param
 	Preloads   []Preloaded
+	LiveIns    []isa.Reg // as the header lists them; the entry block may list others
 
 	MinWorkGroup, MaxWorkGroup int    // in work-items; 0 if not stated
 	RequiredWorkGroup          [3]int // zeros if not stated

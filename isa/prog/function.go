@@ -31,6 +31,9 @@ type Function struct {
 	Symbols []Symbol
 
 	TracksLiveness bool // blocks list their live-in registers
+	// Unsupported names something outside the instructions that is not
+	// modelled, such as the processor. Such a function can only be printed.
+	Unsupported string
 	// Header is the reader's record of what else the file said about the
 	// function, kept so that its printer loses nothing. It is nil for
 	// generated code.

@@ -45,6 +45,7 @@ type Instr struct {
 	// opcode, then the implicit ones.
 	Ops     []Operand
 	MemRefs string // MIR's memory operands: the text after "::"
+	Notes   string // what MIR puts after the operands, such as a debug location
 	Flags   InstrFlags
 	Pos     Pos
 }
