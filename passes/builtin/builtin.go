@@ -7,13 +7,21 @@ import (
 	"github.com/gcnsim/gcnsim/internal/suggest"
 	"github.com/gcnsim/gcnsim/passes"
 	"github.com/gcnsim/gcnsim/passes/dppcombine"
+	"github.com/gcnsim/gcnsim/passes/endcf"
+	"github.com/gcnsim/gcnsim/passes/execmask"
 	"github.com/gcnsim/gcnsim/passes/foldoperands"
+	"github.com/gcnsim/gcnsim/passes/lowercf"
+	"github.com/gcnsim/gcnsim/passes/regalloc"
 )
 
 // all is in the order of LLVM's pipeline.
 var all = []passes.Builtin{
 	foldoperands.Builtin,
 	dppcombine.Builtin,
+	lowercf.Builtin,
+	endcf.Builtin,
+	regalloc.Builtin,
+	execmask.Builtin,
 }
 
 // All lists the built-in passes, in the order in which a compiler runs them.

@@ -1,0 +1,25 @@
+package endcf
+
+import (
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/flow"
+	"github.com/gcnsim/gcnsim/isa/prog"
+	"github.com/gcnsim/gcnsim/passes"
+)
+
+var faults = passes.FaultTable[rules]{
+	{Name: "vector-in-between", Summary: "overlooks a vector instruction between the restores", Break: func(r *rules) {
+		r.needsLanes = func(f *prog.Function, in *prog.Instr) bool {
+			return !in.Op.Family.IsVector() && flow.DependsOnExec(f, in)
+		}
+	}},
+	{Name: "outer-mask-not-full", Summary: "trusts an outer mask that holds only the lanes that skipped the if", Break: func(r *rules) {
+		r.savesAllLanes = func(isa.Target, *prog.Instr) bool { return true }
+	}},
+	{Name: "successor-not-enclosing", Summary: "takes the next restore for that of the enclosing if", Break: func(r *rules) {
+		r.isEnclosed = func(*search, prog.Operand, place, place) bool { return true }
+	}},
+	{Name: "exec-dropped-before-return", Summary: "drops writes to EXEC before SI_RETURN_TO_EPILOG, as it does before S_ENDPGM", Break: func(r *rules) {
+		r.discardsExec = func(*prog.Function, *prog.Instr) bool { return true }
+	}},
+}
