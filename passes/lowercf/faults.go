@@ -7,8 +7,8 @@ import (
 
 var faults = passes.FaultTable[rules]{
 	{Name: "else-copy-after-else", Summary: "copies the source of SI_ELSE into its result after the lanes have been saved there", Break: func(r *rules) {
-		r.elseLanes = func(l *lowering, in *prog.Instr, arrived prog.Operand) {
-			soundRules.elseLanes(l, in, arrived)
+		r.elseLanes = func(l *lowering, in *prog.Instr) {
+			soundRules.elseLanes(l, in)
 			l.emit(body, opCopy, in.Ops[0], in.Ops[1])
 		}
 	}},

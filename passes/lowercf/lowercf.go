@@ -50,17 +50,16 @@ var (
 type rules struct {
 	// readsAfterRestore reports whether a PHI reads its cell once EXEC is restored.
 	readsAfterRestore func(f *prog.Function, phi *prog.Instr) bool
-	// elseLanes emits the mask of the lanes that have run the first arm of an
-	// if, given the EXEC with which they arrived.
-	elseLanes func(l *lowering, in *prog.Instr, arrived prog.Operand)
+	// elseLanes emits the result of SI_ELSE: the lanes that have run the first arm.
+	elseLanes func(l *lowering, in *prog.Instr)
 	// breakingLanes is the mask of the lanes that a condition sends out of a loop.
 	breakingLanes func(l *lowering, condition prog.Operand) prog.Operand
 }
 
 var soundRules = rules{
 	readsAfterRestore: func(f *prog.Function, phi *prog.Instr) bool { return f.IsVector(phi.Ops[0]) },
-	elseLanes: func(l *lowering, in *prog.Instr, arrived prog.Operand) {
-		l.emit(body, l.Target.MaskOpcode("S_AND"), in.Ops[0], l.exec, arrived)
+	elseLanes: func(l *lowering, in *prog.Instr) {
+		l.emit(body, l.Target.MaskOpcode("S_AND"), in.Ops[0], l.exec, l.arrived)
 	},
 	breakingLanes: func(l *lowering, condition prog.Operand) prog.Operand {
 		return l.defineMask(body, "S_AND", l.exec, condition)
@@ -73,7 +72,7 @@ type section int
 // The sections, in the order in which they run.
 const (
 	beforeRestore section = iota
-	restore
+	atTop                 // the restores
 	afterRestore
 	body
 	terminators
@@ -89,7 +88,7 @@ type lowering struct {
 	cells    [][]prog.Operand // of each block's PHIs
 	incoming [][]cellWrite    // what each block owes to the PHIs of its successors
 	sections [numSections][]prog.Instr
-	written  map[isa.Reg]bool // so far in this block, other than by a PHI
+	arrived  prog.Operand // EXEC before the restore of this block's SI_ELSE
 }
 
 func (r rules) rewrite(f *prog.Function) error {
@@ -99,7 +98,7 @@ func (r rules) rewrite(f *prog.Function) error {
 	flow.ClearKills(f) // uses are about to change places
 	l := &lowering{
 		rules: &r, Builder: prog.Builder{Function: f}, exec: prog.Use(f.Target.Exec()),
-		savesAll: findSimpleIfs(f), written: map[isa.Reg]bool{},
+		savesAll: findSimpleIfs(f),
 	}
 	l.makeCells()
 	for b := range f.Blocks {
@@ -115,14 +114,16 @@ func (l *lowering) lowerBlock(b int) error {
 	for s := range l.sections {
 		l.sections[s] = l.sections[s][:0]
 	}
-	clear(l.written)
 	phis, end := len(l.cells[b]), block.FirstTerminator()
 	for i, cell := range l.cells[b] {
 		l.readCell(&block.Instrs[i], cell)
 	}
-	for i := phis; i < end; i++ {
-		l.lower(&block.Instrs[i])
+	restores, err := findRestores(block.Instrs[phis:])
+	if err != nil {
+		return err
 	}
+	l.lowerBody(block.Instrs[phis:end], restores)
+
 	early, late := splitWrites(l.incoming[b], block.Instrs[end:])
 	l.writeCells(early)
 	for i := end; i < len(block.Instrs); i++ {
@@ -135,11 +136,32 @@ func (l *lowering) lowerBlock(b int) error {
 		return fmt.Errorf("a PHI takes %v from a terminator", late[0].value.Reg)
 	}
 	l.writeCells(late)
-	if len(l.sections[restore]) > 0 && slices.Contains(block.LiveIns, isa.SCC) {
-		return errors.New("SCC is live where EXEC is restored")
-	}
 	block.Instrs = slices.Concat(l.sections[:]...)
 	return nil
+}
+
+// lowerBody lowers what stands between the PHIs and the terminators. Where
+// lanes come back later than at the top, the vector PHIs run again for them.
+func (l *lowering) lowerBody(code []prog.Instr, restores []pendingRestore) {
+	for ; len(restores) > 0 && restores[0].after == 0; restores = restores[1:] {
+		l.restore(atTop, restores[0].pseudo)
+	}
+	opening := true
+	for i := range code {
+		in := &code[i]
+		l.lower(in)
+		opening = opening && in.Op.Kind == isa.ALU && in.Writes(isa.Exec)
+		lanesAreBack := opening
+		for ; len(restores) > 0 && restores[0].after == i+1; restores = restores[1:] {
+			l.restore(body, restores[0].pseudo)
+			lanesAreBack = true
+		}
+		if lanesAreBack {
+			for _, read := range l.sections[afterRestore] {
+				l.sections[body] = append(l.sections[body], read.Clone())
+			}
+		}
+	}
 }
 
 func definesMask(in *prog.Instr) bool { return in.Op.Kind == isa.If || in.Op.Kind == isa.Else }
@@ -155,19 +177,13 @@ func (l *lowering) lower(in *prog.Instr) {
 	case isa.Loop:
 		l.setExec("S_ANDN2", l.exec, in.Ops[0])
 		l.emit(terminators, opRepeatIfLanes, *in.Arg(isa.Destination))
-	case isa.EndCF:
-		l.emit(l.restoreSection(in.Ops[0]), l.Target.MaskOpcode("S_OR"), l.exec, l.exec, in.Ops[0])
+	case isa.EndCF: // all of it is a restore
 	default:
 		s := body
 		if in.IsTerminator() {
 			s = terminators
 		}
 		l.sections[s] = append(l.sections[s], *in)
-	}
-	for _, o := range in.Ops {
-		if o.IsDef() && l.File(o.Reg) == isa.SGPR {
-			l.noteWritten(o.Reg)
-		}
 	}
 }
 
@@ -189,37 +205,10 @@ func (l *lowering) lowerIf(in *prog.Instr) {
 }
 
 func (l *lowering) lowerElse(in *prog.Instr) {
-	waiting := in.Ops[1]
-	arrived := l.defineMask(l.restoreSection(waiting), "S_OR_SAVEEXEC", waiting)
 	in.Ops[0].Flags &^= prog.Dead
-	l.elseLanes(l, in, arrived)
+	l.elseLanes(l, in)
 	l.setExec("S_XOR", l.exec, in.Ops[0].Without(prog.Def))
 	l.emit(terminators, opSkipIfNoLanes, *in.Arg(isa.Destination))
-}
-
-// restoreSection is where the lanes of a mask come back: at the top of the
-// block, unless the block has yet to compute the mask there.
-func (l *lowering) restoreSection(mask prog.Operand) section {
-	for w := range max(1, int(mask.Reg.Words)) {
-		if l.written[wordOf(mask.Reg, w)] {
-			return body
-		}
-	}
-	return restore
-}
-
-func (l *lowering) noteWritten(r isa.Reg) {
-	for w := range max(1, int(r.Words)) {
-		l.written[wordOf(r, w)] = true
-	}
-}
-
-// wordOf is one word of a physical register, or all of a virtual one.
-func wordOf(r isa.Reg, word int) isa.Reg {
-	if r.IsVirtual() {
-		return r
-	}
-	return r.Slice(word, 1)
 }
 
 // emit marks SCC dead, since the pseudos leave it undefined.
