@@ -52,7 +52,7 @@ func (p *flowProgram) switchedExec() {
 	if p.chance(interludePercent / 2) {
 		mask = p.stage.update(mask, draw.OneOf(p.s, p.menu.maskLogic...), mask, p.anInput(laneMask))
 	}
-	if p.chance(sameBlockPercent) {
+	if !p.mayCarryPhysical() || p.chance(sameBlockPercent) {
 		p.Emit(draw.OneOf(p.s, opCopy, p.Target.MaskOpcode("S_MOV")), p.execMask(), mask)
 	} else {
 		p.Emit(p.maskTerminator("S_MOV"), p.execMask(), mask)

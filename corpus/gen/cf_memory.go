@@ -106,7 +106,7 @@ func (m *laneMemory) access(op *isa.Opcode, data prog.Operand, word int) {
 // storeScalar writes a word beyond those of the lanes, if the target can.
 func (m *laneMemory) storeScalar() {
 	if m.Target.Is(opScalarStore.On) {
-		data := m.Define(isa.SGPR32, opCopy, m.fromPool(scalar))
-		m.Emit(opScalarStore, m.scalarTuple(scalarOffset, baseHighWord), data)
+		beyond := laneMemory{builder: m.builder, base: m.scalarTuple(scalarOffset, baseHighWord)}
+		beyond.access(opScalarStore, m.Define(isa.SGPR32, opCopy, m.fromPool(scalar)), 0)
 	}
 }

@@ -34,7 +34,7 @@ type mixture struct{ ifThen, ifElse, loop, uniformIf, guards, switchedExec, stac
 // control-flow pseudos.
 func ControlFlow(s draw.Source, t isa.Target) *prog.Function {
 	b := newBuilder(s, t)
-	writeFlowProgram(b.nested(), mixture{ifThen: 22, ifElse: 22, loop: 22, uniformIf: 12, guards: 14, switchedExec: 6, stackedMasks: 2})
+	writeFlowProgram(b.nested(), mixture{ifThen: 22, ifElse: 22, loop: 22, uniformIf: 12, guards: 14, switchedExec: 8})
 	flow.RecomputeLiveIns(b.Function)
 	return b.Function
 }
@@ -70,6 +70,10 @@ type flowProgram struct {
 	tallies    int
 }
 
+// mayCarryPhysical reports whether VGPRs and VCC may be live into a block,
+// which LLVM forbids while there are PHIs.
+func (p *flowProgram) mayCarryPhysical() bool { return p.stage != ssaStage{p.builder} }
+
 func writeFlowProgram(n nest, weights mixture) {
 	const (
 		fewestConstructs, mostConstructs = 1, 3
@@ -82,7 +86,7 @@ func writeFlowProgram(n nest, weights mixture) {
 		{weights.ifElse, func() { p.ifElse(p.body, p.body) }},
 		{weights.loop, func() { p.loop(p.body) }},
 		{weights.uniformIf, func() { p.uniformIf(p.body) }},
-		{weights.guards, p.tallyGuards},
+		{weights.guards, p.nestedGuards},
 		{weights.switchedExec, p.switchedExec},
 		{weights.stackedMasks, p.stackedMasks},
 	}
@@ -146,10 +150,11 @@ func (p *flowProgram) statement() {
 // continueInNextBlock starts a block that only the current one leads to, so
 // that SCC and VCC may stay live into it.
 func (p *flowProgram) continueInNextBlock() {
-	for _, f := range [...]*flag{&p.scc, &p.vcc} {
-		if p.isSet(*f) {
-			f.block++
-		}
+	if p.isSet(p.scc) {
+		p.scc.block++
+	}
+	if p.isSet(p.vcc) && p.mayCarryPhysical() {
+		p.vcc.block++
 	}
 	p.nextBlock()
 }
@@ -185,10 +190,17 @@ func (p *flowProgram) guards(depth int, effect func()) {
 	})
 }
 
-func (p *flowProgram) tallyGuards() {
-	tally := p.openTally()
-	p.guards(draw.OneOf(p.s, 2, 2, 3), func() { p.mark(tally) })
-	p.value(vector, opCopy, tally)
+func (p *flowProgram) nestedGuards() {
+	switch depth := draw.OneOf(p.s, 2, 2, 3); {
+	case p.memory != nil:
+		p.guards(depth, func() { p.memory.storeWord(p.anInput(vector)) })
+	case p.mayCarryPhysical():
+		tally := p.openTally()
+		p.guards(depth, func() { p.mark(tally) })
+		p.value(vector, opCopy, tally)
+	default:
+		p.ifThen(func() { p.ifThen(p.statement) })
+	}
 }
 
 const lastGuardPercent = 30 // of programs, in which an if ends right before the exit
@@ -196,7 +208,7 @@ const lastGuardPercent = 30 // of programs, in which an if ends right before the
 // returnResults ends a program whose results are in registers.
 func (p *flowProgram) returnResults() {
 	p.finish()
-	if !p.chance(lastGuardPercent) {
+	if !p.mayCarryPhysical() || !p.chance(lastGuardPercent) {
 		return
 	}
 	code := &p.Blocks[p.Block].Instrs

@@ -1,7 +1,6 @@
 package regalloc
 
 import (
-	"cmp"
 	"strconv"
 
 	"github.com/gcnsim/gcnsim/isa"
@@ -18,6 +17,8 @@ var (
 )
 
 const wordBytes = 4
+
+var usualStackPointer = isa.S(32, 1)
 
 // A home is where a value is while it is in no register.
 type home struct {
@@ -128,8 +129,11 @@ func (a *allocator) eachStackWord(v *value, transfer func(word prog.Operand, off
 }
 
 func (a *allocator) accessStack(direction isa.Kind, reg isa.Reg, h home, offset int) {
-	stackPointer := cmp.Or(a.ABI.StackPointer, isa.SPReg)
-	a.emit(spillOpcodes[spillKey{direction, reg.File, reg.Words}], prog.Use(reg), prog.InSlot(h.index), prog.Use(stackPointer), prog.Imm(int64(offset)))
+	if sp := a.ABI.StackPointer; !sp.IsPhysical() || sp.IsSpecial() {
+		abi := *a.ABI
+		abi.StackPointer, a.ABI = usualStackPointer, &abi
+	}
+	a.emit(spillOpcodes[spillKey{direction, reg.File, reg.Words}], prog.Use(reg), prog.InSlot(h.index), prog.Use(a.ABI.StackPointer), prog.Imm(int64(offset)))
 }
 
 type spillKey struct {
