@@ -22,3 +22,11 @@ func (op *Opcode) AllowsControl(t Target, c DPPCtrl) bool {
 	isWide := op.Form != Plain && op.Sig.any(func(t Type) bool { return t.Bits > 32 })
 	return t.Is(c.On()) && (!isWide || c&^15 == RowShare)
 }
+
+// RepeatsSource reports whether src0 must be the same as src1 or src2, as in
+// V_DIV_SCALE: the one float operation with a flag.
+func (r *Row) RepeatsSource() bool { return r.Flag != nil && r.Sig.Dst.IsFloat() }
+
+// TakesConstants reports whether every version of LLVM lets op have the
+// constants that its slots accept.
+func (op *Opcode) TakesConstants() bool { return op.Form != SDWA && !op.Has(MixesPrecision) }

@@ -53,7 +53,10 @@ func (b *builder) constant(typ isa.Type) int64 {
 	default:
 		value = draw.OneOf(b.s, boundaries...)
 	}
-	if typ.Bits == 16 {
+	switch typ {
+	case isa.I16:
+		return int64(int16(value))
+	case isa.F16:
 		return int64(uint16(value))
 	}
 	return value

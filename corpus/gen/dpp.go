@@ -87,8 +87,8 @@ var separations = []choice[func(b *builder, users func())]{
 	{62, func(_ *builder, users func()) { users() }},
 	{20, func(b *builder, users func()) { b.steps(draw.Between(b.s, 1, 2)); users() }},
 	{10, func(b *builder, users func()) { b.narrowed(users) }},
-	{5, func(b *builder, users func()) { b.narrowed(func() { b.fallThrough(); users() }) }},
-	{3, func(b *builder, users func()) { b.fallThrough(); users() }},
+	{5, func(b *builder, users func()) { b.narrowed(func() { b.nextBlock(); users() }) }},
+	{3, func(b *builder, users func()) { b.nextBlock(); users() }},
 }
 
 // wideShuffle moves a pair, with one instruction or two, and reads its halves
@@ -132,7 +132,7 @@ func (b *builder) dppMove(user *isa.Row, source prog.Operand) prog.Operand {
 	if !b.chance(undefinedOldPercent) {
 		old := b.old(user, source)
 		if b.chance(oldInEarlierBlockPercent) {
-			b.fallThrough()
+			b.nextBlock()
 		}
 		b.instruction(opDPPMove, pin{isa.Dst, moved}, pin{isa.Old, old}, pin{isa.Src0, source})
 		return moved

@@ -6,16 +6,6 @@ import (
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
-var opSAnd = isa.Op("S_AND_B32")
-
-// fallThrough ends the block and goes on in a new one, in the same lanes.
-func (b *builder) fallThrough() {
-	const room = 16
-	next := b.NewBlock()
-	b.Blocks[b.Block].Succs = append(b.Blocks[b.Block].Succs, next)
-	b.Block, b.Blocks[next].Instrs = next, make([]prog.Instr, 0, room)
-}
-
 // narrowed emits body between two plain writes to EXEC, which switch some lanes
 // off and on again. What body leaves unread is merged into one VGPR that is
 // defined in every lane.
@@ -33,7 +23,7 @@ func (b *builder) narrowed(body func()) {
 	default:
 		half := exec.Part(isa.Sub(draw.Between(b.s, 0, t.MaskWords()-1), 1))
 		saved = b.Define(masks, opCopy, exec)
-		b.Emit(opSAnd, half, half, b.pick(scalar))
+		b.Emit(opSAnd32, half, half, b.pick(scalar))
 		active = b.Define(masks, opCopy, exec)
 	}
 	inner := b.enter()

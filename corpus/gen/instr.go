@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	maxOperands = 16 // explicit ones, of any ALU opcode
+	maxOperands = 20 // explicit ones, of any ALU opcode
 
 	constantSourcePercent = 18
 	scalarSourcePercent   = 18
@@ -30,7 +30,10 @@ type pin struct {
 }
 
 // A budget is what an instruction's remaining sources may use.
-type budget struct{ scalars, literals int }
+type budget struct {
+	scalars, literals int
+	onlyRegisters     bool
+}
 
 // instruction emits a legal instance of an ALU opcode and offers its results.
 // The pointer is good until the next instruction is emitted.
@@ -77,13 +80,13 @@ func (b *builder) budgetOf(op *isa.Opcode) budget {
 	if !op.Family.IsVALU() {
 		return budget{scalars: len(op.Slots), literals: 1}
 	}
-	left := budget{scalars: b.Target.ConstantBusLimit(op), literals: 1}
+	left := budget{scalars: b.Target.ConstantBusLimit(op), literals: 1, onlyRegisters: !op.TakesConstants()}
 	if op.Cond == isa.CondMask {
 		left.scalars--
 	}
 	for i := range op.Slots {
 		if op.Slots[i].Accepts&^isa.AcceptInline == isa.AcceptLiteral {
-			left.scalars, left.literals = left.scalars-1, 0
+			left = budget{scalars: left.scalars - 1, onlyRegisters: true}
 		}
 	}
 	return left
@@ -94,7 +97,7 @@ func (b *builder) source(op *isa.Opcode, i int, left *budget) prog.Operand {
 	switch {
 	case accepts&(isa.AcceptVGPR|isa.AcceptSGPR) == 0:
 		return prog.Imm(b.constant(typ))
-	case accepts&isa.AcceptInline != 0 && b.chance(constantSourcePercent):
+	case accepts&isa.AcceptInline != 0 && !left.onlyRegisters && b.chance(constantSourcePercent):
 		if accepts&isa.AcceptLiteral == 0 || left.literals == 0 || left.scalars <= 0 {
 			return prog.Imm(b.inline(typ))
 		}

@@ -1,7 +1,9 @@
 package gen
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/gcnsim/gcnsim/isa"
@@ -52,7 +54,7 @@ func newMenu(t isa.Target) *menu {
 		m.maskLogic = append(m.maskLogic, t.MaskOpcode(stem))
 	}
 	for _, op := range isa.Opcodes() {
-		if t.Is(op.On) && isSelfContained(op) {
+		if t.Is(op.On) && isSelfContained(op) && isPortable(t, op) {
 			list := m.listFor(op)
 			*list = append(*list, op)
 			m.addOrdering(op)
@@ -70,6 +72,18 @@ func isSelfContained(op *isa.Opcode) bool {
 	}
 	return op.Kind == isa.ALU && !op.Has(isa.Terminator|isa.SideEffects|isa.WritesExec|isa.WholeWave) &&
 		op.Implied != isa.ImpliedDst && len(op.Row.Uses)+len(op.Row.Defs) == 0 && !slices.ContainsFunc(op.Slots, isOdd)
+}
+
+// unportable matches pseudos with rules of their own, and opcodes that only
+// some of the supported versions of LLVM have, or give other operands.
+var unportable = regexp.MustCompile(`PSEUDO|INVERSE_BALLOT|_opsel|_NC_U16|PKRTZ|V_DOT.C_I32|S_MULK|(MIN|MAX|MED)3_F16`)
+
+// isPortable reports whether every supported LLVM takes op with any operands
+// that its slots allow.
+func isPortable(t isa.Target, op *isa.Opcode) bool {
+	// From gfx11, the names and classes of 16-bit instructions change between versions.
+	isRenamed := t.Is(isa.GFX11Up) && (op.Has(isa.True16) || strings.Contains(op.Name, "16"))
+	return !isRenamed && !op.RepeatsSource() && !unportable.MatchString(op.Name)
 }
 
 func (m *menu) listFor(op *isa.Opcode) *[]*isa.Opcode {

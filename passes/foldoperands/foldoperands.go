@@ -89,7 +89,7 @@ func (r rules) rewrite(f *prog.Function) error {
 // isOpenSource reports whether operand i is a source that may be replaced.
 // Halves and packed pairs read constants by rules of their own.
 func isOpenSource(in *prog.Instr, i int) bool {
-	if in.Op.Kind != isa.ALU || i >= len(in.Op.Slots) || in.Flags&prog.Bundled != 0 {
+	if in.Op.Kind != isa.ALU || i >= len(in.Op.Slots) || in.Flags&prog.Bundled != 0 || in.Op.RepeatsSource() {
 		return false
 	}
 	slot := &in.Op.Slots[i]
@@ -173,6 +173,8 @@ func (d *folder) place(in *prog.Instr, i int, o prog.Operand) bool {
 func (d *folder) suits(op *isa.Opcode, i int, o, was prog.Operand) bool {
 	t, typ, accepts := d.f.Target, op.Slots[i].Type, op.AcceptsOn(d.f.Target, i)
 	switch {
+	case o.IsImm() && !op.TakesConstants():
+		return false
 	case o.IsImm() && t.IsInline(o.Imm, typ):
 		return accepts&isa.AcceptInline != 0
 	case o.IsImm():

@@ -20,9 +20,9 @@ func isEncodable(f *prog.Function, in *prog.Instr) bool {
 		}
 		if o.Flags = 0; (isScalar || isLiteral) && !slices.Contains(scalars, o) {
 			scalars = append(scalars, o)
-			if isLiteral {
-				literals++
-			}
+		}
+		if isLiteral {
+			literals++ // LLVM 14 does not let equal ones share
 		}
 	}
 	return literals <= 1 && (!in.Op.Family.IsVALU() || len(scalars) <= f.Target.ConstantBusLimit(in.Op))
