@@ -68,7 +68,7 @@ func (r *Row) opcode(form Form, on Arch, slots []Slot) *Opcode {
 	op := &Opcode{Row: r, Name: r.Name + r.suffix(form), Form: form, On: on, Slots: slots}
 	for i, slot := range slots {
 		op.position[slot.Role] = int8(i + 1)
-		if slot.Role == Dst || slot.Role == MaskDst {
+		if slot.Role == Dst || slot.Role == MaskDst || slot.Role == SecondDst {
 			op.NumDefs++
 		}
 	}

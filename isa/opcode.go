@@ -48,14 +48,10 @@ func (op *Opcode) String() string { return op.Name }
 
 // Lookup finds an opcode by LLVM 22's name. It is nil if the table lacks it.
 func Lookup(name string) *Opcode {
-	// The row's name is what is left without up to two suffixes.
-	for stem, cuts := name, 0; cuts <= 2; cuts++ {
-		if row := table.byName[stem]; row != nil {
-			return row.named(name)
-		}
-		stem = stem[:max(strings.LastIndexByte(stem, '_'), 0)]
+	if strings.HasPrefix(name, dualPrefix) {
+		return dualOpcodes()[name]
 	}
-	return nil
+	return table.lookup(name)
 }
 
 // Op is Lookup for names in the source code. It panics on a wrong one.
@@ -67,7 +63,8 @@ func Op(name string) *Opcode {
 	return op
 }
 
-// Opcodes lists the whole table. The caller must not change it.
+// Opcodes lists the whole table, but for the combinations that VOPD allows.
+// The caller must not change it.
 func Opcodes() []*Opcode { return allOpcodes() }
 
 // NewUnmodelled stands for an opcode that the table lacks, so that a function

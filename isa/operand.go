@@ -47,12 +47,16 @@ type Role uint8
 
 // The roles of explicit operands.
 const (
-	Dst     Role = iota
-	MaskDst      // a comparison's result or a carry-out
-	Old          // what lanes keep when the instruction does not write them
+	Dst       Role = iota
+	MaskDst        // a comparison's result or a carry-out
+	SecondDst      // of the second of a Pair
+	Old            // what lanes keep when the instruction does not write them
 	Src0
 	Src1
 	Src2
+	SecondSrc0
+	SecondSrc1
+	SecondSrc2
 	MaskSrc // a carry-in or a selector
 	Mods0
 	Mods1
@@ -68,6 +72,7 @@ const (
 	BankMask
 	BoundCtrl
 	FetchInactive
+	DPP8Fetch // DPP8SkipsInactive or DPP8FetchesInactive
 	DstSel
 	DstUnused
 	Src0Sel
@@ -92,8 +97,9 @@ const (
 )
 
 var roleNames = [NumRoles]string{
-	"vdst", "sdst", "old", "src0", "src1", "src2", "mask", "src0_modifiers", "src1_modifiers", "src2_modifiers",
-	"clamp", "omod", "op_sel", "op_sel_hi", "neg_lo", "neg_hi", "dpp_ctrl", "row_mask", "bank_mask", "bound_ctrl", "fi",
+	"vdst", "sdst", "vdstY", "old", "src0", "src1", "src2", "src0Y", "src1Y", "src2Y",
+	"mask", "src0_modifiers", "src1_modifiers", "src2_modifiers",
+	"clamp", "omod", "op_sel", "op_sel_hi", "neg_lo", "neg_hi", "dpp_ctrl", "row_mask", "bank_mask", "bound_ctrl", "fi", "fi",
 	"dst_sel", "dst_unused", "src0_sel", "src1_sel", "vaddr", "saddr", "srsrc", "soffset", "data0", "data1",
 	"offset", "offset1", "cpol", "swz", "gds", "stack slot", "target", "callee", "imm", "imm1",
 }

@@ -19,6 +19,9 @@ func (r Role) Commuted() Role {
 // AllowsControl reports whether the DPP opcode op can have a control on a
 // target. The 64-bit ALU has only row_newbcast.
 func (op *Opcode) AllowsControl(t Target, c DPPCtrl) bool {
+	if op.IsDPP8() {
+		return true
+	}
 	isWide := op.Form != Plain && op.Sig.any(func(t Type) bool { return t.Bits > 32 })
 	return t.Is(c.On()) && (!isWide || c&^15 == RowShare)
 }

@@ -33,6 +33,7 @@ type Row struct {
 
 	Only          map[Form]Arch // narrows the families that have a form
 	KeepsHighHalf Arch          // where a 16-bit result leaves bits 31:16 alone; elsewhere it clears them
+	Pair          [2]string
 	Memory        *Access
 	Branch        BranchCond
 
@@ -109,6 +110,7 @@ type Kind uint8
 const (
 	ALU Kind = iota
 	Unmodelled
+	Paired // runs the two opcodes of Pair at once
 	Nop
 	Copy
 	Phi

@@ -10,6 +10,7 @@ import (
 func conversionRows() []Row {
 	halfAsInteger := lane.F32ToI32.Of(lane.F16ToF32.Of(half.quieted(s0)))
 	number := single.quieted(s0)
+	saturatedBytes := clampUnsigned(i16s0, 8).Or(clampUnsigned(s0.AShr(k(16)), 8).Shl(k(8)))
 	rows := []Row{
 		{Name: "V_CVT_F32_I32", Sig: sig(F32, I32), Value: lane.I32ToF32.Of(s0)},
 		{Name: "V_CVT_F32_U32", Sig: sig(F32, I32), Value: lane.U32ToF32.Of(s0)},
@@ -36,10 +37,8 @@ func conversionRows() []Row {
 		{Name: "V_CVT_F64_F32", Sig: sig(F64, F32), Value: lane.F32ToF64.Of(s0)},
 		{Name: "V_CVT_I32_I16", On: GFX11Up, Sig: sig(I32, I16), Value: i16s0},
 		{Name: "V_CVT_U32_U16", On: GFX11Up, Sig: sig(I32, I16), Value: u16s0},
-		{
-			Name: "V_SAT_PK_U8_I16", On: GFX9Up, Sig: sig(I16, I32),
-			Value: clampUnsigned(i16s0, 8).Or(clampUnsigned(s0.AShr(k(16)), 8).Shl(k(8))),
-		},
+		{Name: "V_SAT_PK_U8_I16", On: GFX9 | GFX10, Sig: unaryI32, Value: saturatedBytes},
+		{Name: "V_SAT_PK_U8_I16", On: GFX11Up, Sig: sig(I16, I32), Value: saturatedBytes},
 	}
 	for i := range 4 {
 		rows = append(rows, Row{Name: "V_CVT_F32_UBYTE" + strconv.Itoa(i), Sig: sig(F32, I32), Value: lane.I32ToF32.Of(element(s0, 8, i)), Traits: NoModeOperand})

@@ -2,6 +2,7 @@ package isa
 
 import (
 	"cmp"
+	"strings"
 	"sync"
 
 	"github.com/gcnsim/gcnsim/isa/lane"
@@ -26,6 +27,8 @@ var table = buildTable(
 	group{SOPK, sopkRows()},
 	group{SOPP, soppRows()},
 	group{VOP1, vop1Rows()},
+	group{VOP1, swapRows()},
+	group{VOP1, dpp8Rows()},
 	group{VOP2, vop2Rows()},
 	group{VOPC, vopcRows()},
 	group{VOP3, vop3Rows()},
@@ -71,6 +74,17 @@ func buildTable(groups ...group) rowTable {
 		row.derived, t.byName[row.Name] = &pending[i], row
 	}
 	return t
+}
+
+func (t *rowTable) lookup(name string) *Opcode {
+	// The row's name is what is left without up to two suffixes.
+	for stem, cuts := name, 0; cuts <= 2; cuts++ {
+		if row := t.byName[stem]; row != nil {
+			return row.named(name)
+		}
+		stem = stem[:max(strings.LastIndexByte(stem, '_'), 0)]
+	}
+	return nil
 }
 
 // derived is what follows from a row. A run uses few of the rows, so start-up

@@ -19,8 +19,19 @@ type aluInstr struct {
 }
 
 func (l *lowerer) alu() {
+	alu := l.computeALU()
+	if l.in.Op.Has(isa.WritesExec) {
+		l.deliverToExec(&alu)
+	} else {
+		l.deliver(&alu)
+	}
+	l.clobberFlags()
+}
+
+// computeALU runs every stage but delivery.
+func (l *lowerer) computeALU() aluInstr {
 	op := l.in.Op
-	alu := aluInstr{file: Scalar, fn: op.Func(l.in.Field(isa.Clamp) != 0)}
+	alu := aluInstr{file: Scalar, fn: l.laneFunc()}
 	if op.Family.IsVALU() {
 		alu.file = Vector
 	}
@@ -28,32 +39,75 @@ func (l *lowerer) alu() {
 	if op.Takes(isa.DPPControl) {
 		l.shuffleSource(&alu)
 	}
-	if op.Form == isa.SDWA || op.Sig.Src[0].IsFloat() {
+	if op.IsElementwise() {
+		l.evaluateElements(&alu)
+		return alu
+	}
+	if op.Takes(isa.Mods0) || op.Sig.Src[0].IsFloat() {
 		l.modifySources(&alu)
 	}
 	l.evaluate(&alu)
 	if alu.value.Words > 0 {
 		l.modifyResult(&alu)
+		l.fitResult(&alu)
 	}
 	if alu.dpp.isPartial {
 		l.keepUnwrittenLanes(&alu)
 	}
-	if op.Has(isa.WritesExec) {
-		l.deliverToExec(&alu)
-	} else {
-		l.deliver(&alu)
+	return alu
+}
+
+func (l *lowerer) laneFunc() *lane.Func {
+	op, clamped := l.in.Op, l.in.Field(isa.Clamp) != 0
+	switch {
+	case op.ValueFor == nil:
+		return op.Func(clamped)
+	case op.Takes(isa.Imm):
+		return op.ChosenFunc(uint8(l.in.Field(isa.Imm)), clamped)
 	}
+	return op.ChosenFunc(uint8(l.in.Field(isa.Mods0)&isa.ModNeg|l.in.Field(isa.Mods1)&isa.ModNeg<<1), clamped)
+}
+
+// clobberFlags undefines the carry that a pseudo's expansion may overwrite.
+func (l *lowerer) clobberFlags() {
+	for _, r := range l.in.Op.Row.Defs {
+		switch r {
+		case isa.SCC:
+			l.move(Place{Scalar, 1, scc}, Place{Scalar, 1, l.compute(Scalar, fnAnd[1], ScalarUndefined, l.constant(Scalar, 1, 1))})
+		case isa.VCC:
+			l.undefine(l.maskAt(vcc))
+		}
+	}
+}
+
+// pair lowers two instructions in one. Both read before either writes.
+func (l *lowerer) pair() {
+	whole := l.in
+	first, second := whole.Unpair(l.target)
+	l.in = &second
+	held := l.computeALU()
+	if !IsVectorTemp(held.value.Reg) {
+		held.value.Reg = l.compute(Vector, fnMove[1], held.value.Reg)
+	}
+	l.in = &first
+	l.alu()
+	l.in = &second
+	l.deliver(&held)
+	l.in = whole
 }
 
 func (l *lowerer) fetchSources(alu *aluInstr) {
 	op := l.in.Op
+	alu.sources = [3]Reg{zero(alu.file), zero(alu.file), zero(alu.file)}
 	for i, typ := range op.Sig.Src {
-		alu.sources[i] = zero(alu.file)
-		if typ.Packed {
-			l.unsupported("packed operands of %s", op.Name)
+		if !typ.Exists() {
+			break
 		}
-		if typ.Exists() {
-			alu.sources[i] = l.read(alu.file, l.in.Arg(isa.Src(i)), typ.Words(l.target))
+		o, words := l.in.Arg(isa.Src(i)), typ.Words(l.target)
+		if typ.Packed && o.IsImm() && o.Imm < -16 {
+			alu.sources[i] = l.constant(alu.file, words, uint64(uint32(o.Imm))) // a float fills only the low word
+		} else {
+			alu.sources[i] = l.read(alu.file, o, words)
 		}
 	}
 	switch op.Implied {
@@ -71,9 +125,11 @@ func (l *lowerer) condition() Reg {
 	case op.Cond == isa.NoCond:
 		return ScalarZero
 	case op.Cond == isa.CondIEEE:
-		return maskIf(l.f.Mode&isa.ModeIEEE != 0)
+		return maskIf(l.f.Mode&isa.ModeIEEE != 0 && !l.target.Is(isa.GFX12)) // which has no such bit
 	case op.Cond == isa.CondSCC:
 		return l.implicitInput(isa.SCC)
+	case op.Takes(isa.MaskSrc) && op.Family.IsSALU():
+		return l.test(Scalar, fnDiffers[l.target.MaskWords()], l.readMask(isa.MaskSrc), ScalarZero)
 	case op.Takes(isa.MaskSrc):
 		return l.readMask(isa.MaskSrc)
 	}
@@ -126,6 +182,9 @@ func (l *lowerer) deliver(alu *aluInstr) {
 	}
 	if alu.file == Vector && l.in.Op.Flag != nil && isScalarTemp(alu.flag) {
 		l.writeFlag(alu.flag)
+	}
+	if alu.file == Scalar && l.in.Op.Takes(isa.MaskDst) {
+		l.writeFlag(l.choose(Scalar, l.target.MaskWords(), scc, AllLanes, ScalarZero))
 	}
 }
 

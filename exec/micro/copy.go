@@ -1,6 +1,8 @@
 package micro
 
 import (
+	"slices"
+
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
@@ -11,6 +13,10 @@ func (l *lowerer) copyLike() {
 	ops := l.in.Explicit()
 	if len(ops) == 0 || !ops[0].IsDef() {
 		return // a KILL that defines nothing
+	}
+	if slices.ContainsFunc(ops, l.isHalf) {
+		l.copyHalves(ops)
+		return
 	}
 	dst := l.place(&ops[0])
 	switch l.in.Op.Kind {

@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
 // dppWrite says which of the active lanes a DPP instruction writes.
@@ -15,7 +16,7 @@ type dppWrite struct {
 // shuffleSource applies DPP to the source that it affects.
 func (l *lowerer) shuffleSource(alu *aluInstr) {
 	op, ctrl := l.in.Op, isa.DPPCtrl(l.in.Field(isa.DPPControl))
-	if !l.target.Is(ctrl.On()) {
+	if !op.AllowsControl(l.target, ctrl) {
 		l.unsupported("%v on %s", ctrl, l.target.Name)
 		return
 	}
@@ -24,9 +25,8 @@ func (l *lowerer) shuffleSource(alu *aluInstr) {
 		which = 1
 	}
 	source, words := alu.sources[which], op.Sig.Src[which].Words(l.target)
-	enabled := isa.DPPEnabledLanes(l.in.Field(isa.RowMask), l.in.Field(isa.BankMask)) & l.target.AllLanes()
-	boundCtrl := l.in.Field(isa.BoundCtrl) != 0
-	source, readable := l.dppReadable(source, words, boundCtrl)
+	perm, enabled, boundCtrl := l.dppPattern()
+	source, readable := l.dppReadable(l.in.Arg(isa.Src(which)), source, words, boundCtrl)
 
 	// A lane with no source reads zero under bound_ctrl, and is otherwise not
 	// written. For a plain move, "not written" can be had from the shuffle itself.
@@ -35,10 +35,7 @@ func (l *lowerer) shuffleSource(alu *aluInstr) {
 	if !boundCtrl && alu.fn.Code().Hash == fnMove[words].Code().Hash && !op.Takes(isa.Mods0) {
 		fallback, alu.dpp.isPartial = l.previousValue(), false
 	}
-	shuffle := Op{
-		Kind: Shuffle, Perm: dppPermutation(ctrl, l.readings&BroadcastKeepsOwnLane != 0), Imm: int64(enabled),
-		Cond: readable, Lanes: l.lanes, Flag: l.temp(Scalar, 2),
-	}
+	shuffle := Op{Kind: Shuffle, Perm: perm, Imm: int64(enabled), Cond: readable, Lanes: l.lanes, Flag: l.temp(Scalar, 2)}
 	alu.sources[which] = l.temp(Vector, words)
 	for i := range Reg(words) {
 		shuffle.Dst, shuffle.Src = alu.sources[which]+i, [3]Reg{source + i, fallback + i}
@@ -49,12 +46,27 @@ func (l *lowerer) shuffleSource(alu *aluInstr) {
 	}
 }
 
+// dppPattern decodes the fields. DPP8 has no masks, and always acts as under bound_ctrl.
+func (l *lowerer) dppPattern() (perm *Permutation, enabled uint64, boundCtrl bool) {
+	control := l.in.Field(isa.DPPControl)
+	if l.in.Op.IsDPP8() {
+		perm = &Permutation{Fed: ^uint64(0)}
+		for n := range perm.Source {
+			perm.Source[n] = uint8(isa.DPP8Source(control, n))
+		}
+		return perm, l.target.AllLanes(), true
+	}
+	perm = dppPermutation(isa.DPPCtrl(control), l.readings&BroadcastKeepsOwnLane != 0)
+	enabled = isa.DPPEnabledLanes(l.in.Field(isa.RowMask), l.in.Field(isa.BankMask)) & l.target.AllLanes()
+	return perm, enabled, l.in.Field(isa.BoundCtrl) != 0
+}
+
 // dppReadable gives the lanes that may serve as a source, and their values.
-func (l *lowerer) dppReadable(source Reg, words int, boundCtrl bool) (values, lanes Reg) {
+func (l *lowerer) dppReadable(o *prog.Operand, source Reg, words int, boundCtrl bool) (values, lanes Reg) {
 	valid, otherwise := l.lanes, VectorZero
 	switch {
-	case l.in.Field(isa.FetchInactive) != 0:
-		valid, otherwise = l.readableLanes(l.in.Arg(isa.Src0)), VectorUndefined
+	case l.in.Field(isa.FetchInactive) != 0 || l.in.Field(isa.DPP8Fetch) == isa.DPP8FetchesInactive:
+		valid, otherwise = l.readableLanes(o), VectorUndefined
 	case boundCtrl || l.readings&InactiveSourceIsZero == 0 || l.target.Is(isa.GFX11Up):
 		return source, l.lanes
 	}

@@ -73,6 +73,8 @@ func (l *lowerer) instruction(index int32) {
 	switch op := l.in.Op; op.Kind {
 	case isa.ALU:
 		l.alu()
+	case isa.Paired:
+		l.pair()
 	case isa.Nop:
 	case isa.Copy, isa.ImplicitDef, isa.RegSequence, isa.InsertSubreg, isa.ExtractSubreg, isa.Kill:
 		l.copyLike()

@@ -30,25 +30,43 @@ var (
 	})
 )
 
-// modifySources applies SDWA selection, abs, neg and denormal flushing.
+// modifySources applies SDWA selection or op_sel, abs, neg and denormal flushing.
 func (l *lowerer) modifySources(alu *aluInstr) {
-	for i := range l.in.Op.Sig.NumSources() {
-		typ, mods, source := l.in.Op.Sig.Src[i], l.in.Field(isa.Mods(i)), alu.sources[i]
-		if l.in.Op.Form == isa.SDWA && i < 2 {
+	op := l.in.Op
+	for i := range op.Sig.NumSources() {
+		typ, mods, source := op.Sig.Src[i], l.in.Field(isa.Mods(i)), alu.sources[i]
+		switch {
+		case typ.Packed:
+			alu.sources[i] = l.rearranged(alu.file, i, source)
+			continue
+		case op.Has(isa.MixesPrecision) && mods&isa.ModOpSelHi != 0:
+			alu.sources[i] = l.widenedHalf(source, mods)
+			continue
+		case op.Family == isa.VOP3P:
+			mods = l.unpackedModifiers(i, mods)
+		case op.Form == isa.SDWA && i < 2:
 			source = l.selectField(source, l.in.Field(isa.Src0Sel+isa.Role(i)), mods&isa.ModSext != 0)
 			mods &^= isa.ModSext
+		case mods&(isa.ModOpSel|isa.ModOpSelHi) != 0:
+			source, mods = l.selectHalf(alu.file, i, source, mods)
 		}
-		if typ.IsFloat() {
-			source = l.applySigns(alu.file, typ, source, mods)
-			in, _ := isa.DenormalBits(typ.Format)
-			source = l.flushUnless(in, alu.file, typ.Format, source)
-			mods &^= isa.ModNeg | isa.ModAbs
-		}
-		if mods != 0 {
-			l.unsupported("source modifier %d on %s", mods, l.in.Op.Name)
-		}
-		alu.sources[i] = source
+		alu.sources[i] = l.modified(alu.file, typ, source, mods)
 	}
+}
+
+// modified applies abs, neg and flushing to one number. It refuses any other modifier.
+func (l *lowerer) modified(file File, typ isa.Type, x Reg, mods int64) Reg {
+	if typ.IsFloat() {
+		x = l.applySigns(file, typ, x, mods)
+		if in, _ := isa.DenormalBits(typ.Format); !l.in.Op.Has(isa.KeepsInputDenormals) {
+			x = l.flushUnless(in, file, typ.Format, x)
+		}
+		mods &^= isa.ModNeg | isa.ModAbs
+	}
+	if mods != 0 {
+		l.unsupported("source modifier %d on %s", mods, l.in.Op.Name)
+	}
+	return x
 }
 
 func (l *lowerer) applySigns(file File, typ isa.Type, x Reg, mods int64) Reg {
@@ -69,29 +87,50 @@ func (l *lowerer) applySigns(file File, typ isa.Type, x Reg, mods int64) Reg {
 
 // flushUnless flushes a denormal unless MODE has the bit that keeps it.
 func (l *lowerer) flushUnless(keep isa.Mode, file File, format lane.Format, x Reg) Reg {
-	if op := l.in.Op; op.Has(isa.RawFloats) || l.f.Mode&keep != 0 && !op.Has(isa.FlushesDenormals) {
+	op := l.in.Op
+	always := op.Has(isa.FlushesDenormals) && format == op.Sig.Src[0].Format // not the halves of a mix
+	if op.Has(isa.RawFloats) || l.f.Mode&keep != 0 && !always {
 		return x
 	}
 	return l.compute(file, fnFlush[format], x)
 }
 
-// modifyResult applies omod, denormal flushing and clamp, then fits a narrow
-// result into its register.
+// modifyResult applies omod, denormal flushing and clamp.
 func (l *lowerer) modifyResult(alu *aluInstr) {
-	op := l.in.Op
-	if op.Sig.Dst.IsFloat() && !op.Has(isa.RawFloats) {
+	switch op := l.in.Op; {
+	case op.Sig.Dst == isa.V2F16 && !op.IsElementwise():
+		l.modifyResultHalves(alu)
+	case op.Sig.Dst.IsFloat() && !op.Has(isa.RawFloats):
 		alu.value.Reg = l.finishFloat(alu.file, op.Sig.Dst.Format, alu.value.Reg)
-	} else if l.in.Field(isa.Clamp) != 0 && op.Saturated == nil && !op.Sig.Src[0].IsFloat() {
+		l.weakenIfFlagged(alu)
+	case l.in.Field(isa.Clamp) != 0 && op.Saturated == nil && !l.clampOnlyRaisesExceptions():
 		l.unsupported("clamp on %s", op.Name)
+	case l.in.Field(isa.OMod) != 0 && !l.clampOnlyRaisesExceptions():
+		l.unsupported("omod on %s", op.Name)
+	default:
+		l.weakenIfFlagged(alu)
 	}
+}
+
+// clampOnlyRaisesExceptions reports whether the instruction turns one float into an integer.
+func (l *lowerer) clampOnlyRaisesExceptions() bool {
+	sig := l.in.Op.Sig
+	return sig.Src[0].IsFloat() && sig.NumSources() == 1
+}
+
+func (l *lowerer) weakenIfFlagged(alu *aluInstr) {
 	if l.in.Flags != 0 || l.readings&InexactIsUndefined != 0 {
 		l.weaken(alu)
 	}
-	switch {
+}
+
+// fitResult places a narrow result in its register.
+func (l *lowerer) fitResult(alu *aluInstr) {
+	switch op := l.in.Op; {
 	case op.Form == isa.SDWA:
 		alu.value.Reg = l.placeField(alu.value.Reg)
-	case op.Sig.Dst.Bits == 16 && l.target.Is(op.KeepsHighHalf):
-		alu.value.Reg = l.compute(alu.file, fnBlend, alu.value.Reg, l.previousValue(), l.constant(alu.file, 1, 0xffff))
+	case op.Sig.Dst.Bits == 16 && alu.file == Vector && !op.Has(isa.True16):
+		alu.value.Reg = l.placeHalf(alu.value.Reg)
 	}
 }
 
@@ -123,6 +162,9 @@ func (l *lowerer) previousValue() Reg {
 		if o := &l.in.Ops[i]; o.TiedDef == 1 || i < len(l.in.Op.Slots) && l.in.Op.Slots[i].Tied {
 			return l.read(Vector, o, words)
 		}
+	}
+	if old := l.in.Arg(isa.Old); old != nil && dst.IsVirtual() {
+		return l.read(Vector, old, words)
 	}
 	if dst.IsVirtual() {
 		return VectorUndefined

@@ -174,6 +174,8 @@ func (l *lowerer) read(file File, o *prog.Operand, words int) Reg {
 		return undefined(file)
 	case o.Has(prog.Undef):
 		return undefined(file)
+	case partOf(*o) != isa.Whole && words == 1:
+		return l.readHalf(file, *o)
 	}
 	place := l.place(o)
 	if place.File == LaneBool && file == Scalar && words == l.target.MaskWords() {
@@ -206,6 +208,10 @@ func (l *lowerer) readMask(role isa.Role) Reg {
 // write stores a result in a destination operand. A result that the last op
 // has just left in a temporary goes there directly instead.
 func (l *lowerer) write(o *prog.Operand, result Place) {
+	if partOf(*o) != isa.Whole {
+		l.writeHalf(*o, result)
+		return
+	}
 	dst := l.place(o)
 	if dst.File != LaneBool {
 		l.sized(dst, int(result.Words))

@@ -97,7 +97,7 @@ func (r *rules) combineAll(f *prog.Function, size isa.Type) error {
 // isMove reports whether in is a DPP move between virtual registers.
 func isMove(in *prog.Instr, size isa.Type) bool {
 	op := in.Op
-	if !op.Takes(isa.DPPControl) || !op.IsMove() || op.Sig.Dst != size || !isPlain(in) {
+	if !op.Takes(isa.DPPControl) || op.IsDPP8() || !op.IsMove() || op.Sig.Dst != size || !isPlain(in) {
 		return false
 	}
 	return in.Ops[0].IsVirtual() && in.Arg(isa.Old).IsVirtual() && in.Arg(isa.Src0).IsVirtual()
