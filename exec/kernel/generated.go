@@ -374,6 +374,12 @@ func vector06bdd85e855adc8c(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func scalar070dbaa5d42194ca(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.And(32, v0, 0xffff) & 0xffffffff
+	return v2, 0
+}
+
 func vector070dbaa5d42194ca(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	for n := range call.lanes {
@@ -2754,29 +2760,6 @@ func scalar37515cffc11ca187(a, b, c, cond uint64) (value, flag uint64) {
 	return 0, v6
 }
 
-func vector376bdb565f3056a7(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
-		v0 := a.narrow(n)
-		v1 := prim.F16ToF32(32, v0) & 0xffffffff
-		v2 := b.narrow(n)
-		v3 := prim.F16ToF32(32, v2) & 0xffffffff
-		v4 := prim.FMul32(32, v1, v3) & 0xffffffff
-		v6 := prim.LShr(32, v0, 0x10) & 0xffffffff
-		v7 := prim.F16ToF32(32, v6) & 0xffffffff
-		v8 := prim.LShr(32, v2, 0x10) & 0xffffffff
-		v9 := prim.F16ToF32(32, v8) & 0xffffffff
-		v10 := prim.FMul32(32, v7, v9) & 0xffffffff
-		v11 := prim.FAdd32(32, v4, v10) & 0xffffffff
-		v12 := c.narrow(n)
-		v13 := prim.FAdd32(32, v11, v12) & 0xffffffff
-		dst.setNarrow(n, v13)
-	}
-	return flags
-}
-
 func vector376ddf053182c7f1(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -2829,6 +2812,31 @@ func scalar379426173fa99c5e(a, b, c, cond uint64) (value, flag uint64) {
 	v18 := prim.Eq(32, v16, 0x0) & 1
 	v20 := prim.Xor(1, v18, 0x1) & 1
 	return v16, v20
+}
+
+func scalar38f910033a09ddae(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v1 := prim.ZExt(32, v0)
+	v2 := b
+	v3 := prim.ZExt(32, v2)
+	v5 := prim.Shl(64, v3, 0x20)
+	v6 := prim.Or(64, v1, v5)
+	return v6, 0
+}
+
+func vector38f910033a09ddae(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v1 := prim.ZExt(32, v0)
+		v2 := b.narrow(n)
+		v3 := prim.ZExt(32, v2)
+		v5 := prim.Shl(64, v3, 0x20)
+		v6 := prim.Or(64, v1, v5)
+		dst.setWide(n, v6)
+	}
+	return flags
 }
 
 func scalar393cffa854d07ef8(a, b, c, cond uint64) (value, flag uint64) {
@@ -4133,6 +4141,63 @@ func scalar5afe4ce9d49d820e(a, b, c, cond uint64) (value, flag uint64) {
 	return 0, v6
 }
 
+func vector5b1d647362005a0d(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	c := call.c
+	for n := range call.lanes {
+		v0 := cond >> (n & 63) & 1
+		v2 := c.narrow(n)
+		v4 := prim.And(32, v2, 0x7fffffff) & 0xffffffff
+		v6 := prim.LShr(32, v4, 0x17) & 0xffffffff
+		v7 := prim.LtS(32, 0x7f, v6) & 1
+		v8 := a.narrow(n)
+		v9 := b.narrow(n)
+		v10 := prim.FMA32(32, v8, v9, v2) & 0xffffffff
+		v12 := prim.FMul32(32, v10, 0x5f800000) & 0xffffffff
+		v13 := prim.And(32, v10, 0x7fffffff) & 0xffffffff
+		v15 := prim.Eq(32, v13, 0x7f800000) & 1
+		v16 := prim.And(32, v9, 0x7fffffff) & 0xffffffff
+		v17 := prim.Eq(32, v16, 0x7f800000) & 1
+		v19 := prim.Xor(1, v17, 0x1) & 1
+		v20 := prim.And(1, v15, v19) & 1
+		v22 := prim.FMul32(32, v8, 0x1f800000) & 0xffffffff
+		v23 := prim.FMA32(32, v22, v9, v2) & 0xffffffff
+		v24 := prim.FMul32(32, v10, 0x1f800000) & 0xffffffff
+		v25 := prim.FMul32(32, v24, 0x5f800000) & 0xffffffff
+		v27 := prim.Xor(32, v25, 0x80000000) & 0xffffffff
+		v28 := prim.FAdd32(32, v10, v27) & 0xffffffff
+		v29 := prim.And(32, v28, 0x7fffffff) & 0xffffffff
+		v31 := prim.FEq32(32, v29, 0x14800000) & 1
+		v32 := prim.Xor(32, v10, 0x80000000) & 0xffffffff
+		v33 := prim.FAdd32(32, v2, v32) & 0xffffffff
+		v34 := prim.FMA32(32, v8, v9, v33) & 0xffffffff
+		v35 := prim.Xor(32, v2, 0x80000000) & 0xffffffff
+		v36 := prim.FAdd32(32, v33, v35) & 0xffffffff
+		v37 := prim.Xor(32, v36, 0x80000000) & 0xffffffff
+		v38 := prim.FAdd32(32, v33, v37) & 0xffffffff
+		v39 := prim.Xor(32, v38, 0x80000000) & 0xffffffff
+		v40 := prim.FAdd32(32, v2, v39) & 0xffffffff
+		v41 := prim.FAdd32(32, v32, v37) & 0xffffffff
+		v42 := prim.FAdd32(32, v40, v41) & 0xffffffff
+		v43 := prim.FAdd32(32, v34, v42) & 0xffffffff
+		v44 := prim.And(32, v43, 0x7fffffff) & 0xffffffff
+		v46 := prim.Eq(32, v44, 0x0) & 1
+		v47 := prim.Xor(1, v46, 0x1) & 1
+		v48 := prim.And(1, v31, v47) & 1
+		v49 := prim.And(32, v43, 0x80000000) & 0xffffffff
+		v50 := prim.Or(32, 0x14800000, v49) & 0xffffffff
+		v51 := prim.FAdd32(32, v10, v50) & 0xffffffff
+		v52 := prim.Select(1, v48, v51, v10) & 0xffffffff
+		v53 := prim.FMul32(32, v52, 0x1f800000) & 0xffffffff
+		v54 := prim.Select(1, v20, v23, v53) & 0xffffffff
+		v55 := prim.Select(1, v7, v12, v54) & 0xffffffff
+		v56 := prim.Select(1, v0, v55, v10) & 0xffffffff
+		dst.setNarrow(n, v56)
+	}
+	return flags
+}
+
 func vector5b33ca733f8e8402(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -4342,54 +4407,6 @@ func vector5d86c0d89e9b6dad(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
-func vector5e259452771f996f(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
-		v0 := cond >> (n & 63) & 1
-		v2 := c.narrow(n)
-		v4 := prim.And(32, v2, 0x7fffffff) & 0xffffffff
-		v6 := prim.LShr(32, v4, 0x17) & 0xffffffff
-		v7 := prim.LtS(32, 0x7f, v6) & 1
-		v8 := a.narrow(n)
-		v9 := b.narrow(n)
-		v10 := prim.FMA32(32, v8, v9, v2) & 0xffffffff
-		v12 := prim.FMul32(32, v10, 0x5f800000) & 0xffffffff
-		v14 := prim.FMul32(32, v10, 0x1f800000) & 0xffffffff
-		v15 := prim.FMul32(32, v14, 0x5f800000) & 0xffffffff
-		v17 := prim.Xor(32, v15, 0x80000000) & 0xffffffff
-		v18 := prim.FAdd32(32, v10, v17) & 0xffffffff
-		v19 := prim.And(32, v18, 0x7fffffff) & 0xffffffff
-		v21 := prim.FEq32(32, v19, 0x14800000) & 1
-		v22 := prim.Xor(32, v10, 0x80000000) & 0xffffffff
-		v23 := prim.FAdd32(32, v2, v22) & 0xffffffff
-		v24 := prim.FMA32(32, v8, v9, v23) & 0xffffffff
-		v25 := prim.Xor(32, v2, 0x80000000) & 0xffffffff
-		v26 := prim.FAdd32(32, v23, v25) & 0xffffffff
-		v27 := prim.Xor(32, v26, 0x80000000) & 0xffffffff
-		v28 := prim.FAdd32(32, v23, v27) & 0xffffffff
-		v29 := prim.Xor(32, v28, 0x80000000) & 0xffffffff
-		v30 := prim.FAdd32(32, v2, v29) & 0xffffffff
-		v31 := prim.FAdd32(32, v22, v27) & 0xffffffff
-		v32 := prim.FAdd32(32, v30, v31) & 0xffffffff
-		v33 := prim.FAdd32(32, v24, v32) & 0xffffffff
-		v34 := prim.And(32, v33, 0x7fffffff) & 0xffffffff
-		v36 := prim.Eq(32, v34, 0x0) & 1
-		v38 := prim.Xor(1, v36, 0x1) & 1
-		v39 := prim.And(1, v21, v38) & 1
-		v40 := prim.And(32, v33, 0x80000000) & 0xffffffff
-		v41 := prim.Or(32, 0x14800000, v40) & 0xffffffff
-		v42 := prim.FAdd32(32, v10, v41) & 0xffffffff
-		v43 := prim.Select(1, v39, v42, v10) & 0xffffffff
-		v44 := prim.FMul32(32, v43, 0x1f800000) & 0xffffffff
-		v45 := prim.Select(1, v7, v12, v44) & 0xffffffff
-		v46 := prim.Select(1, v0, v45, v10) & 0xffffffff
-		dst.setNarrow(n, v46)
-	}
-	return flags
-}
-
 func scalar5e7b9f32a088a434(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v1 := b
@@ -4473,55 +4490,6 @@ func vector5f70d6281d82b629(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v7 := prim.MaxS(32, v3, v6) & 0xffffffff
 		v9 := prim.And(32, v7, 0xffff) & 0xffffffff
 		dst.setNarrow(n, v9)
-	}
-	return flags
-}
-
-func vector5f8ef86c0104654a(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
-		v0 := cond >> (n & 63) & 1
-		v2 := c.wide(n)
-		v4 := prim.And(64, v2, 0x7fffffffffffffff)
-		v6 := prim.LShr(64, v4, 0x34)
-		v7 := prim.Trunc(64, v6) & 0xffffffff
-		v8 := prim.LtS(32, 0x3ff, v7) & 1
-		v9 := a.wide(n)
-		v10 := b.wide(n)
-		v11 := prim.FMA64(64, v9, v10, v2)
-		v13 := prim.FMul64(64, v11, 0x47f0000000000000)
-		v15 := prim.FMul64(64, v11, 0x37f0000000000000)
-		v16 := prim.FMul64(64, v15, 0x47f0000000000000)
-		v18 := prim.Xor(64, v16, 0x8000000000000000)
-		v19 := prim.FAdd64(64, v11, v18)
-		v20 := prim.And(64, v19, 0x7fffffffffffffff)
-		v22 := prim.FEq64(64, v20, 0x4c0000000000000) & 1
-		v23 := prim.Xor(64, v11, 0x8000000000000000)
-		v24 := prim.FAdd64(64, v2, v23)
-		v25 := prim.FMA64(64, v9, v10, v24)
-		v26 := prim.Xor(64, v2, 0x8000000000000000)
-		v27 := prim.FAdd64(64, v24, v26)
-		v28 := prim.Xor(64, v27, 0x8000000000000000)
-		v29 := prim.FAdd64(64, v24, v28)
-		v30 := prim.Xor(64, v29, 0x8000000000000000)
-		v31 := prim.FAdd64(64, v2, v30)
-		v32 := prim.FAdd64(64, v23, v28)
-		v33 := prim.FAdd64(64, v31, v32)
-		v34 := prim.FAdd64(64, v25, v33)
-		v35 := prim.And(64, v34, 0x7fffffffffffffff)
-		v37 := prim.Eq(64, v35, 0x0) & 1
-		v39 := prim.Xor(1, v37, 0x1) & 1
-		v40 := prim.And(1, v22, v39) & 1
-		v41 := prim.And(64, v34, 0x8000000000000000)
-		v42 := prim.Or(64, 0x4c0000000000000, v41)
-		v43 := prim.FAdd64(64, v11, v42)
-		v44 := prim.Select(1, v40, v43, v11)
-		v45 := prim.FMul64(64, v44, 0x37f0000000000000)
-		v46 := prim.Select(1, v8, v13, v45)
-		v47 := prim.Select(1, v0, v46, v11)
-		dst.setWide(n, v47)
 	}
 	return flags
 }
@@ -5449,6 +5417,22 @@ func vector7ab620ba673be53e(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v7 := prim.Eq(64, v4, v6) & 1
 		v9 := prim.Xor(1, v7, 0x1) & 1
 		flags |= uint64(v9) << (n & 63)
+	}
+	return flags
+}
+
+func scalar7aca7a2538cda7da(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.LShr(32, v0, 0x10) & 0xffffffff
+	return v2, 0
+}
+
+func vector7aca7a2538cda7da(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v2 := prim.LShr(32, v0, 0x10) & 0xffffffff
+		dst.setNarrow(n, v2)
 	}
 	return flags
 }
@@ -6500,6 +6484,31 @@ func vector8ddb4e3569d18454(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v8 := prim.Floor32(32, v7) & 0xffffffff
 		v9 := prim.F32ToI32(32, v8) & 0xffffffff
 		dst.setNarrow(n, v9)
+	}
+	return flags
+}
+
+func scalar8e1e48a44dd1b7cb(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.And(32, v0, 0xffff) & 0xffffffff
+	v3 := b
+	v5 := prim.Xor(32, 0xffff, 0xffffffff) & 0xffffffff
+	v6 := prim.And(32, v3, v5) & 0xffffffff
+	v7 := prim.Or(32, v2, v6) & 0xffffffff
+	return v7, 0
+}
+
+func vector8e1e48a44dd1b7cb(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
+		v3 := b.narrow(n)
+		v5 := prim.Xor(32, 0xffff, 0xffffffff) & 0xffffffff
+		v6 := prim.And(32, v3, v5) & 0xffffffff
+		v7 := prim.Or(32, v2, v6) & 0xffffffff
+		dst.setNarrow(n, v7)
 	}
 	return flags
 }
@@ -7828,6 +7837,29 @@ func scalaradb0952fdc4a95c8(a, b, c, cond uint64) (value, flag uint64) {
 	return v2, v6
 }
 
+func vectorade36948ecc5ee13(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	c := call.c
+	for n := range call.lanes {
+		v0 := c.narrow(n)
+		v1 := a.narrow(n)
+		v2 := prim.F16ToF32(32, v1) & 0xffffffff
+		v3 := b.narrow(n)
+		v4 := prim.F16ToF32(32, v3) & 0xffffffff
+		v5 := prim.FMul32(32, v2, v4) & 0xffffffff
+		v6 := prim.FAdd32(32, v0, v5) & 0xffffffff
+		v8 := prim.LShr(32, v1, 0x10) & 0xffffffff
+		v9 := prim.F16ToF32(32, v8) & 0xffffffff
+		v10 := prim.LShr(32, v3, 0x10) & 0xffffffff
+		v11 := prim.F16ToF32(32, v10) & 0xffffffff
+		v12 := prim.FMul32(32, v9, v11) & 0xffffffff
+		v13 := prim.FAdd32(32, v6, v12) & 0xffffffff
+		dst.setNarrow(n, v13)
+	}
+	return flags
+}
+
 func vectoraf40d13582e5c14c(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -8102,6 +8134,24 @@ func vectorb7082884db18e8d0(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v0 := a.narrow(n)
 		v1 := prim.ZExt(32, v0)
 		dst.setWide(n, v1)
+	}
+	return flags
+}
+
+func vectorb795df757087c27c(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	c := call.c
+	for n := range call.lanes {
+		v0 := a.wide(n)
+		v1 := b.narrow(n)
+		v3 := prim.And(32, v1, 0x7) & 0xffffffff
+		v5 := prim.LtU(32, v3, 0x5) & 1
+		v7 := prim.Select(1, v5, v3, 0x0) & 0xffffffff
+		v8 := prim.Shl(64, v0, v7)
+		v9 := c.wide(n)
+		v10 := prim.Add(64, v8, v9)
+		dst.setWide(n, v10)
 	}
 	return flags
 }
@@ -8798,6 +8848,64 @@ func scalarc3dc4837c8a5bebd(a, b, c, cond uint64) (value, flag uint64) {
 	v19 := prim.Eq(64, v17, 0x0) & 1
 	v21 := prim.Xor(1, v19, 0x1) & 1
 	return v17, v21
+}
+
+func vectorc3e0c8ea2458f13a(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	c := call.c
+	for n := range call.lanes {
+		v0 := cond >> (n & 63) & 1
+		v2 := c.wide(n)
+		v4 := prim.And(64, v2, 0x7fffffffffffffff)
+		v6 := prim.LShr(64, v4, 0x34)
+		v7 := prim.Trunc(64, v6) & 0xffffffff
+		v8 := prim.LtS(32, 0x3ff, v7) & 1
+		v9 := a.wide(n)
+		v10 := b.wide(n)
+		v11 := prim.FMA64(64, v9, v10, v2)
+		v13 := prim.FMul64(64, v11, 0x47f0000000000000)
+		v14 := prim.And(64, v11, 0x7fffffffffffffff)
+		v16 := prim.Eq(64, v14, 0x7ff0000000000000) & 1
+		v17 := prim.And(64, v10, 0x7fffffffffffffff)
+		v18 := prim.Eq(64, v17, 0x7ff0000000000000) & 1
+		v20 := prim.Xor(1, v18, 0x1) & 1
+		v21 := prim.And(1, v16, v20) & 1
+		v23 := prim.FMul64(64, v9, 0x37f0000000000000)
+		v24 := prim.FMA64(64, v23, v10, v2)
+		v25 := prim.FMul64(64, v11, 0x37f0000000000000)
+		v26 := prim.FMul64(64, v25, 0x47f0000000000000)
+		v28 := prim.Xor(64, v26, 0x8000000000000000)
+		v29 := prim.FAdd64(64, v11, v28)
+		v30 := prim.And(64, v29, 0x7fffffffffffffff)
+		v32 := prim.FEq64(64, v30, 0x4c0000000000000) & 1
+		v33 := prim.Xor(64, v11, 0x8000000000000000)
+		v34 := prim.FAdd64(64, v2, v33)
+		v35 := prim.FMA64(64, v9, v10, v34)
+		v36 := prim.Xor(64, v2, 0x8000000000000000)
+		v37 := prim.FAdd64(64, v34, v36)
+		v38 := prim.Xor(64, v37, 0x8000000000000000)
+		v39 := prim.FAdd64(64, v34, v38)
+		v40 := prim.Xor(64, v39, 0x8000000000000000)
+		v41 := prim.FAdd64(64, v2, v40)
+		v42 := prim.FAdd64(64, v33, v38)
+		v43 := prim.FAdd64(64, v41, v42)
+		v44 := prim.FAdd64(64, v35, v43)
+		v45 := prim.And(64, v44, 0x7fffffffffffffff)
+		v47 := prim.Eq(64, v45, 0x0) & 1
+		v48 := prim.Xor(1, v47, 0x1) & 1
+		v49 := prim.And(1, v32, v48) & 1
+		v50 := prim.And(64, v44, 0x8000000000000000)
+		v51 := prim.Or(64, 0x4c0000000000000, v50)
+		v52 := prim.FAdd64(64, v11, v51)
+		v53 := prim.Select(1, v49, v52, v11)
+		v54 := prim.FMul64(64, v53, 0x37f0000000000000)
+		v55 := prim.Select(1, v21, v24, v54)
+		v56 := prim.Select(1, v8, v13, v55)
+		v57 := prim.Select(1, v0, v56, v11)
+		dst.setWide(n, v57)
+	}
+	return flags
 }
 
 func vectorc40c47c58b775103(call *Call, dst *Pair, cond uint64) (flags uint64) {
@@ -9812,22 +9920,6 @@ func vectordc458cf36e752b5b(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v3 := c.narrow(n)
 		v4 := prim.MaxS(32, v2, v3) & 0xffffffff
 		dst.setNarrow(n, v4)
-	}
-	return flags
-}
-
-func vectordc4dfb73d77b7ab5(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
-		v0 := a.wide(n)
-		v1 := b.narrow(n)
-		v3 := prim.And(32, v1, 0x7) & 0xffffffff
-		v4 := prim.Shl(64, v0, v3)
-		v5 := c.wide(n)
-		v6 := prim.Add(64, v4, v5)
-		dst.setWide(n, v6)
 	}
 	return flags
 }
@@ -12041,7 +12133,7 @@ var generated = map[uint64]entry{
 	0x04a25df392192b2c: {nil, vector04a25df392192b2c, 10},
 	0x04d5a625543e4691: {scalar04d5a625543e4691, vector04d5a625543e4691, 11},
 	0x06bdd85e855adc8c: {nil, vector06bdd85e855adc8c, 12},
-	0x070dbaa5d42194ca: {nil, vector070dbaa5d42194ca, 13},
+	0x070dbaa5d42194ca: {scalar070dbaa5d42194ca, vector070dbaa5d42194ca, 13},
 	0x07600ddbe81e31ca: {scalar07600ddbe81e31ca, vector07600ddbe81e31ca, 14},
 	0x08286d4a6084fe68: {nil, vector08286d4a6084fe68, 15},
 	0x087f9e78b635e1e4: {nil, vector087f9e78b635e1e4, 16},
@@ -12150,9 +12242,9 @@ var generated = map[uint64]entry{
 	0x370e05ef53c8c01c: {nil, vector370e05ef53c8c01c, 88},
 	0x371e128fd640d140: {scalar371e128fd640d140, nil, 0},
 	0x37515cffc11ca187: {scalar37515cffc11ca187, nil, 0},
-	0x376bdb565f3056a7: {nil, vector376bdb565f3056a7, 89},
-	0x376ddf053182c7f1: {nil, vector376ddf053182c7f1, 90},
+	0x376ddf053182c7f1: {nil, vector376ddf053182c7f1, 89},
 	0x379426173fa99c5e: {scalar379426173fa99c5e, nil, 0},
+	0x38f910033a09ddae: {scalar38f910033a09ddae, vector38f910033a09ddae, 90},
 	0x393cffa854d07ef8: {scalar393cffa854d07ef8, vector393cffa854d07ef8, 91},
 	0x39afefe5aa58c4bf: {scalar39afefe5aa58c4bf, vector39afefe5aa58c4bf, 92},
 	0x3a53e0bc10401f43: {nil, vector3a53e0bc10401f43, 93},
@@ -12221,18 +12313,17 @@ var generated = map[uint64]entry{
 	0x59b106db29209e90: {scalar59b106db29209e90, vector59b106db29209e90, 139},
 	0x5aafade184906596: {scalar5aafade184906596, nil, 0},
 	0x5afe4ce9d49d820e: {scalar5afe4ce9d49d820e, nil, 0},
-	0x5b33ca733f8e8402: {nil, vector5b33ca733f8e8402, 140},
-	0x5b39b7e361e6cdc0: {nil, vector5b39b7e361e6cdc0, 141},
-	0x5bf5f5bfd2357fc4: {scalar5bf5f5bfd2357fc4, vector5bf5f5bfd2357fc4, 142},
+	0x5b1d647362005a0d: {nil, vector5b1d647362005a0d, 140},
+	0x5b33ca733f8e8402: {nil, vector5b33ca733f8e8402, 141},
+	0x5b39b7e361e6cdc0: {nil, vector5b39b7e361e6cdc0, 142},
+	0x5bf5f5bfd2357fc4: {scalar5bf5f5bfd2357fc4, vector5bf5f5bfd2357fc4, 143},
 	0x5c27b9322f081537: {nil, vector5c27b9322f081537, 0},
 	0x5c2d0869f0f25be1: {nil, vector5c2d0869f0f25be1, 0},
-	0x5cf39aa9c0e86997: {scalar5cf39aa9c0e86997, vector5cf39aa9c0e86997, 143},
-	0x5d86c0d89e9b6dad: {nil, vector5d86c0d89e9b6dad, 144},
-	0x5e259452771f996f: {nil, vector5e259452771f996f, 145},
+	0x5cf39aa9c0e86997: {scalar5cf39aa9c0e86997, vector5cf39aa9c0e86997, 144},
+	0x5d86c0d89e9b6dad: {nil, vector5d86c0d89e9b6dad, 145},
 	0x5e7b9f32a088a434: {scalar5e7b9f32a088a434, vector5e7b9f32a088a434, 146},
 	0x5f70859361c0fe41: {scalar5f70859361c0fe41, vector5f70859361c0fe41, 147},
 	0x5f70d6281d82b629: {nil, vector5f70d6281d82b629, 148},
-	0x5f8ef86c0104654a: {nil, vector5f8ef86c0104654a, 0},
 	0x6042074dd009eada: {nil, vector6042074dd009eada, 149},
 	0x60ba0b0f357d4c7d: {nil, vector60ba0b0f357d4c7d, 150},
 	0x6103025a9b82d890: {scalar6103025a9b82d890, nil, 0},
@@ -12274,308 +12365,312 @@ var generated = map[uint64]entry{
 	0x79ef532f88b4a2de: {scalar79ef532f88b4a2de, nil, 0},
 	0x7a55fa0b75c144e6: {nil, vector7a55fa0b75c144e6, 0},
 	0x7ab620ba673be53e: {scalar7ab620ba673be53e, vector7ab620ba673be53e, 179},
+	0x7aca7a2538cda7da: {scalar7aca7a2538cda7da, vector7aca7a2538cda7da, 180},
 	0x7ae0ae811a5f65af: {scalar7ae0ae811a5f65af, nil, 0},
-	0x7ae50fda1e5fbef9: {nil, vector7ae50fda1e5fbef9, 180},
-	0x7af457f9fc999128: {scalar7af457f9fc999128, vector7af457f9fc999128, 181},
-	0x7afd06a8b4e28fb0: {scalar7afd06a8b4e28fb0, vector7afd06a8b4e28fb0, 182},
-	0x7ba8df898727e9a6: {scalar7ba8df898727e9a6, vector7ba8df898727e9a6, 183},
+	0x7ae50fda1e5fbef9: {nil, vector7ae50fda1e5fbef9, 181},
+	0x7af457f9fc999128: {scalar7af457f9fc999128, vector7af457f9fc999128, 182},
+	0x7afd06a8b4e28fb0: {scalar7afd06a8b4e28fb0, vector7afd06a8b4e28fb0, 183},
+	0x7ba8df898727e9a6: {scalar7ba8df898727e9a6, vector7ba8df898727e9a6, 184},
 	0x7c49faba1170fdfe: {nil, vector7c49faba1170fdfe, 0},
-	0x7d238979098e944c: {scalar7d238979098e944c, vector7d238979098e944c, 184},
-	0x7d7f1c3dbc15ba87: {nil, vector7d7f1c3dbc15ba87, 185},
-	0x7ea4bf38f5fe2e63: {scalar7ea4bf38f5fe2e63, vector7ea4bf38f5fe2e63, 186},
+	0x7d238979098e944c: {scalar7d238979098e944c, vector7d238979098e944c, 185},
+	0x7d7f1c3dbc15ba87: {nil, vector7d7f1c3dbc15ba87, 186},
+	0x7ea4bf38f5fe2e63: {scalar7ea4bf38f5fe2e63, vector7ea4bf38f5fe2e63, 187},
 	0x7eb6702161b58bab: {scalar7eb6702161b58bab, nil, 0},
-	0x7f539e593c9a89d4: {scalar7f539e593c9a89d4, vector7f539e593c9a89d4, 187},
-	0x7f85ee6825501c3d: {nil, vector7f85ee6825501c3d, 188},
-	0x7fe935b57fa64d26: {scalar7fe935b57fa64d26, vector7fe935b57fa64d26, 189},
+	0x7f539e593c9a89d4: {scalar7f539e593c9a89d4, vector7f539e593c9a89d4, 188},
+	0x7f85ee6825501c3d: {nil, vector7f85ee6825501c3d, 189},
+	0x7fe935b57fa64d26: {scalar7fe935b57fa64d26, vector7fe935b57fa64d26, 190},
 	0x801ccdfcb975e031: {scalar801ccdfcb975e031, nil, 0},
-	0x8041ee31badde821: {nil, vector8041ee31badde821, 190},
-	0x807dc1834a747373: {nil, vector807dc1834a747373, 191},
+	0x8041ee31badde821: {nil, vector8041ee31badde821, 191},
+	0x807dc1834a747373: {nil, vector807dc1834a747373, 192},
 	0x809673872f5351f2: {scalar809673872f5351f2, nil, 0},
 	0x809b1d37ff906b17: {scalar809b1d37ff906b17, nil, 0},
-	0x80a035b04ac104e1: {nil, vector80a035b04ac104e1, 192},
-	0x80a0aa8020e5d52c: {nil, vector80a0aa8020e5d52c, 193},
-	0x80ef0f847a2cabb1: {nil, vector80ef0f847a2cabb1, 194},
-	0x80fbaa1b5ce6a122: {nil, vector80fbaa1b5ce6a122, 195},
-	0x817a2906083745c6: {scalar817a2906083745c6, vector817a2906083745c6, 196},
-	0x83f62f9fd9af40f0: {nil, vector83f62f9fd9af40f0, 197},
-	0x840d44e420cf42b0: {nil, vector840d44e420cf42b0, 198},
-	0x851b462a69d20847: {scalar851b462a69d20847, vector851b462a69d20847, 199},
-	0x85ccc55f364ca5d3: {scalar85ccc55f364ca5d3, vector85ccc55f364ca5d3, 200},
-	0x8739f5e8af3eb919: {scalar8739f5e8af3eb919, vector8739f5e8af3eb919, 201},
-	0x886a1983f839ea43: {nil, vector886a1983f839ea43, 202},
-	0x88e0a18d3659311b: {nil, vector88e0a18d3659311b, 203},
-	0x896c2da09532f2d6: {scalar896c2da09532f2d6, vector896c2da09532f2d6, 204},
-	0x89b5e17267ab3f89: {nil, vector89b5e17267ab3f89, 205},
-	0x89bb4bc7578a1695: {scalar89bb4bc7578a1695, vector89bb4bc7578a1695, 206},
+	0x80a035b04ac104e1: {nil, vector80a035b04ac104e1, 193},
+	0x80a0aa8020e5d52c: {nil, vector80a0aa8020e5d52c, 194},
+	0x80ef0f847a2cabb1: {nil, vector80ef0f847a2cabb1, 195},
+	0x80fbaa1b5ce6a122: {nil, vector80fbaa1b5ce6a122, 196},
+	0x817a2906083745c6: {scalar817a2906083745c6, vector817a2906083745c6, 197},
+	0x83f62f9fd9af40f0: {nil, vector83f62f9fd9af40f0, 198},
+	0x840d44e420cf42b0: {nil, vector840d44e420cf42b0, 199},
+	0x851b462a69d20847: {scalar851b462a69d20847, vector851b462a69d20847, 200},
+	0x85ccc55f364ca5d3: {scalar85ccc55f364ca5d3, vector85ccc55f364ca5d3, 201},
+	0x8739f5e8af3eb919: {scalar8739f5e8af3eb919, vector8739f5e8af3eb919, 202},
+	0x886a1983f839ea43: {nil, vector886a1983f839ea43, 203},
+	0x88e0a18d3659311b: {nil, vector88e0a18d3659311b, 204},
+	0x896c2da09532f2d6: {scalar896c2da09532f2d6, vector896c2da09532f2d6, 205},
+	0x89b5e17267ab3f89: {nil, vector89b5e17267ab3f89, 206},
+	0x89bb4bc7578a1695: {scalar89bb4bc7578a1695, vector89bb4bc7578a1695, 207},
 	0x8a0ee3f884ddc778: {scalar8a0ee3f884ddc778, vector8a0ee3f884ddc778, 0},
 	0x8aa3a347e92d7f23: {scalar8aa3a347e92d7f23, nil, 0},
 	0x8b9803854560bdf4: {nil, vector8b9803854560bdf4, 0},
-	0x8bcafdd64a3a1d3b: {scalar8bcafdd64a3a1d3b, vector8bcafdd64a3a1d3b, 207},
-	0x8bddd3f76e10a6d8: {scalar8bddd3f76e10a6d8, vector8bddd3f76e10a6d8, 208},
-	0x8c64760200844a38: {scalar8c64760200844a38, vector8c64760200844a38, 209},
-	0x8ca18f30f3f17088: {scalar8ca18f30f3f17088, vector8ca18f30f3f17088, 210},
-	0x8ddb4e3569d18454: {nil, vector8ddb4e3569d18454, 211},
-	0x8e3faf36e71a5a81: {nil, vector8e3faf36e71a5a81, 212},
-	0x8e78785d4930e82e: {nil, vector8e78785d4930e82e, 213},
-	0x8f6e6aeda21f1e1e: {nil, vector8f6e6aeda21f1e1e, 214},
+	0x8bcafdd64a3a1d3b: {scalar8bcafdd64a3a1d3b, vector8bcafdd64a3a1d3b, 208},
+	0x8bddd3f76e10a6d8: {scalar8bddd3f76e10a6d8, vector8bddd3f76e10a6d8, 209},
+	0x8c64760200844a38: {scalar8c64760200844a38, vector8c64760200844a38, 210},
+	0x8ca18f30f3f17088: {scalar8ca18f30f3f17088, vector8ca18f30f3f17088, 211},
+	0x8ddb4e3569d18454: {nil, vector8ddb4e3569d18454, 212},
+	0x8e1e48a44dd1b7cb: {scalar8e1e48a44dd1b7cb, vector8e1e48a44dd1b7cb, 213},
+	0x8e3faf36e71a5a81: {nil, vector8e3faf36e71a5a81, 214},
+	0x8e78785d4930e82e: {nil, vector8e78785d4930e82e, 215},
+	0x8f6e6aeda21f1e1e: {nil, vector8f6e6aeda21f1e1e, 216},
 	0x8fb9d73f6add592d: {nil, vector8fb9d73f6add592d, 0},
 	0x8fd29fed12df7a0c: {scalar8fd29fed12df7a0c, nil, 0},
-	0x901c2e8aecd098d2: {scalar901c2e8aecd098d2, vector901c2e8aecd098d2, 215},
-	0x904ff3d1082a4037: {scalar904ff3d1082a4037, vector904ff3d1082a4037, 216},
-	0x905bc7c8a8711388: {scalar905bc7c8a8711388, vector905bc7c8a8711388, 217},
-	0x90f4aeca2d777e55: {scalar90f4aeca2d777e55, vector90f4aeca2d777e55, 218},
+	0x901c2e8aecd098d2: {scalar901c2e8aecd098d2, vector901c2e8aecd098d2, 217},
+	0x904ff3d1082a4037: {scalar904ff3d1082a4037, vector904ff3d1082a4037, 218},
+	0x905bc7c8a8711388: {scalar905bc7c8a8711388, vector905bc7c8a8711388, 219},
+	0x90f4aeca2d777e55: {scalar90f4aeca2d777e55, vector90f4aeca2d777e55, 220},
 	0x910efc94c94077c4: {nil, vector910efc94c94077c4, 0},
-	0x9426daf3282460f8: {nil, vector9426daf3282460f8, 219},
-	0x96b14c505387fb7d: {nil, vector96b14c505387fb7d, 220},
-	0x96ec9b1f7516e797: {nil, vector96ec9b1f7516e797, 221},
+	0x9426daf3282460f8: {nil, vector9426daf3282460f8, 221},
+	0x96b14c505387fb7d: {nil, vector96b14c505387fb7d, 222},
+	0x96ec9b1f7516e797: {nil, vector96ec9b1f7516e797, 223},
 	0x98df447979a48f64: {scalar98df447979a48f64, nil, 0},
-	0x99233f4bbb0cb6de: {nil, vector99233f4bbb0cb6de, 222},
+	0x99233f4bbb0cb6de: {nil, vector99233f4bbb0cb6de, 224},
 	0x992d0ff46ec14ab6: {scalar992d0ff46ec14ab6, nil, 0},
-	0x993d899cd89b9ab9: {scalar993d899cd89b9ab9, vector993d899cd89b9ab9, 223},
-	0x99c6d26d26fde04d: {nil, vector99c6d26d26fde04d, 224},
-	0x99c7d7994ed9a839: {nil, vector99c7d7994ed9a839, 225},
-	0x9a155878d0704bc3: {nil, vector9a155878d0704bc3, 226},
-	0x9a5958021389e343: {nil, vector9a5958021389e343, 227},
-	0x9ad7896574f3b874: {nil, vector9ad7896574f3b874, 228},
-	0x9ae20382ba1c7d66: {scalar9ae20382ba1c7d66, vector9ae20382ba1c7d66, 229},
+	0x993d899cd89b9ab9: {scalar993d899cd89b9ab9, vector993d899cd89b9ab9, 225},
+	0x99c6d26d26fde04d: {nil, vector99c6d26d26fde04d, 226},
+	0x99c7d7994ed9a839: {nil, vector99c7d7994ed9a839, 227},
+	0x9a155878d0704bc3: {nil, vector9a155878d0704bc3, 228},
+	0x9a5958021389e343: {nil, vector9a5958021389e343, 229},
+	0x9ad7896574f3b874: {nil, vector9ad7896574f3b874, 230},
+	0x9ae20382ba1c7d66: {scalar9ae20382ba1c7d66, vector9ae20382ba1c7d66, 231},
 	0x9b4afc3edb7edac6: {nil, vector9b4afc3edb7edac6, 0},
 	0x9bcfa3a096cfcf57: {scalar9bcfa3a096cfcf57, nil, 0},
-	0x9be6acfdefca293f: {nil, vector9be6acfdefca293f, 230},
+	0x9be6acfdefca293f: {nil, vector9be6acfdefca293f, 232},
 	0x9ce63fbca3317a3f: {scalar9ce63fbca3317a3f, nil, 0},
-	0x9ce75701e2542911: {scalar9ce75701e2542911, vector9ce75701e2542911, 231},
-	0x9ce9103a82a9e93b: {nil, vector9ce9103a82a9e93b, 232},
-	0x9e1ce6fe3b5508ec: {scalar9e1ce6fe3b5508ec, vector9e1ce6fe3b5508ec, 233},
+	0x9ce75701e2542911: {scalar9ce75701e2542911, vector9ce75701e2542911, 233},
+	0x9ce9103a82a9e93b: {nil, vector9ce9103a82a9e93b, 234},
+	0x9e1ce6fe3b5508ec: {scalar9e1ce6fe3b5508ec, vector9e1ce6fe3b5508ec, 235},
 	0x9e473df635e37126: {scalar9e473df635e37126, nil, 0},
-	0x9efb0a51344f44e6: {scalar9efb0a51344f44e6, vector9efb0a51344f44e6, 234},
-	0x9f007b1caa1859d9: {nil, vector9f007b1caa1859d9, 235},
-	0x9f0c865c830d9d24: {scalar9f0c865c830d9d24, vector9f0c865c830d9d24, 236},
+	0x9efb0a51344f44e6: {scalar9efb0a51344f44e6, vector9efb0a51344f44e6, 236},
+	0x9f007b1caa1859d9: {nil, vector9f007b1caa1859d9, 237},
+	0x9f0c865c830d9d24: {scalar9f0c865c830d9d24, vector9f0c865c830d9d24, 238},
 	0x9f4a68f967dd73cb: {scalar9f4a68f967dd73cb, nil, 0},
 	0x9fcf0755627abd07: {scalar9fcf0755627abd07, nil, 0},
-	0xa1708586c326e769: {nil, vectora1708586c326e769, 237},
+	0xa1708586c326e769: {nil, vectora1708586c326e769, 239},
 	0xa2597e9c0c6b25d7: {scalara2597e9c0c6b25d7, nil, 0},
-	0xa27515e111f07c9e: {nil, vectora27515e111f07c9e, 238},
-	0xa32803d823ef40a0: {nil, vectora32803d823ef40a0, 239},
-	0xa484736c1f0a16d4: {nil, vectora484736c1f0a16d4, 240},
-	0xa4cfdefc95a36c92: {nil, vectora4cfdefc95a36c92, 241},
+	0xa27515e111f07c9e: {nil, vectora27515e111f07c9e, 240},
+	0xa32803d823ef40a0: {nil, vectora32803d823ef40a0, 241},
+	0xa484736c1f0a16d4: {nil, vectora484736c1f0a16d4, 242},
+	0xa4cfdefc95a36c92: {nil, vectora4cfdefc95a36c92, 243},
 	0xa5c63cd13fdadd49: {nil, vectora5c63cd13fdadd49, 0},
-	0xa5ed0835a95483d3: {scalara5ed0835a95483d3, vectora5ed0835a95483d3, 242},
-	0xa621c4d347829c6b: {scalara621c4d347829c6b, vectora621c4d347829c6b, 243},
-	0xa64639210f75003c: {nil, vectora64639210f75003c, 244},
+	0xa5ed0835a95483d3: {scalara5ed0835a95483d3, vectora5ed0835a95483d3, 244},
+	0xa621c4d347829c6b: {scalara621c4d347829c6b, vectora621c4d347829c6b, 245},
+	0xa64639210f75003c: {nil, vectora64639210f75003c, 246},
 	0xa646e14e93d80b29: {scalara646e14e93d80b29, nil, 0},
 	0xa6493110d6ff3f3f: {scalara6493110d6ff3f3f, nil, 0},
 	0xa686cca832d21054: {scalara686cca832d21054, nil, 0},
-	0xa78f9dd461d22136: {scalara78f9dd461d22136, vectora78f9dd461d22136, 245},
+	0xa78f9dd461d22136: {scalara78f9dd461d22136, vectora78f9dd461d22136, 247},
 	0xa7cb5b04bf703620: {scalara7cb5b04bf703620, nil, 0},
-	0xa82fcdf21ddd65a5: {nil, vectora82fcdf21ddd65a5, 246},
-	0xa841acc5c7990ce1: {nil, vectora841acc5c7990ce1, 247},
-	0xa8aa95282ab1cdaf: {nil, vectora8aa95282ab1cdaf, 248},
+	0xa82fcdf21ddd65a5: {nil, vectora82fcdf21ddd65a5, 248},
+	0xa841acc5c7990ce1: {nil, vectora841acc5c7990ce1, 249},
+	0xa8aa95282ab1cdaf: {nil, vectora8aa95282ab1cdaf, 250},
 	0xa91e7d8da21e1d45: {nil, vectora91e7d8da21e1d45, 0},
-	0xa942a15884cd66d8: {nil, vectora942a15884cd66d8, 249},
+	0xa942a15884cd66d8: {nil, vectora942a15884cd66d8, 251},
 	0xa960561eb4967a72: {nil, vectora960561eb4967a72, 0},
 	0xa960d8ed22f122ef: {scalara960d8ed22f122ef, nil, 0},
-	0xa963c419e87181ab: {nil, vectora963c419e87181ab, 250},
-	0xaa4212ec5aa6763d: {scalaraa4212ec5aa6763d, vectoraa4212ec5aa6763d, 251},
-	0xaa5df2aa97c9e893: {nil, vectoraa5df2aa97c9e893, 252},
-	0xaa864aef6a801c4f: {nil, vectoraa864aef6a801c4f, 253},
+	0xa963c419e87181ab: {nil, vectora963c419e87181ab, 252},
+	0xaa4212ec5aa6763d: {scalaraa4212ec5aa6763d, vectoraa4212ec5aa6763d, 253},
+	0xaa5df2aa97c9e893: {nil, vectoraa5df2aa97c9e893, 254},
+	0xaa864aef6a801c4f: {nil, vectoraa864aef6a801c4f, 255},
 	0xab164a94184c4c76: {nil, vectorab164a94184c4c76, 0},
 	0xab514ad56a58b03a: {scalarab514ad56a58b03a, nil, 0},
 	0xab65c4b4dca46aef: {scalarab65c4b4dca46aef, nil, 0},
-	0xabd0a64ce0c2f42b: {scalarabd0a64ce0c2f42b, vectorabd0a64ce0c2f42b, 254},
+	0xabd0a64ce0c2f42b: {scalarabd0a64ce0c2f42b, vectorabd0a64ce0c2f42b, 256},
 	0xad7b20cd2185c6f2: {scalarad7b20cd2185c6f2, nil, 0},
 	0xadb0952fdc4a95c8: {scalaradb0952fdc4a95c8, nil, 0},
-	0xaf40d13582e5c14c: {nil, vectoraf40d13582e5c14c, 255},
-	0xaf599a6c92688526: {nil, vectoraf599a6c92688526, 256},
-	0xaf9b7b833c54cd66: {nil, vectoraf9b7b833c54cd66, 257},
-	0xafbc12d4aa47a677: {nil, vectorafbc12d4aa47a677, 258},
-	0xb04b7a5b06241a3c: {nil, vectorb04b7a5b06241a3c, 259},
-	0xb164999b2f943190: {nil, vectorb164999b2f943190, 260},
-	0xb24f0a13cafce960: {nil, vectorb24f0a13cafce960, 261},
-	0xb49cd2f6ec36f507: {scalarb49cd2f6ec36f507, vectorb49cd2f6ec36f507, 262},
-	0xb4c4264956451dbd: {scalarb4c4264956451dbd, vectorb4c4264956451dbd, 263},
-	0xb4ef60700c9f24c1: {nil, vectorb4ef60700c9f24c1, 264},
+	0xade36948ecc5ee13: {nil, vectorade36948ecc5ee13, 257},
+	0xaf40d13582e5c14c: {nil, vectoraf40d13582e5c14c, 258},
+	0xaf599a6c92688526: {nil, vectoraf599a6c92688526, 259},
+	0xaf9b7b833c54cd66: {nil, vectoraf9b7b833c54cd66, 260},
+	0xafbc12d4aa47a677: {nil, vectorafbc12d4aa47a677, 261},
+	0xb04b7a5b06241a3c: {nil, vectorb04b7a5b06241a3c, 262},
+	0xb164999b2f943190: {nil, vectorb164999b2f943190, 263},
+	0xb24f0a13cafce960: {nil, vectorb24f0a13cafce960, 264},
+	0xb49cd2f6ec36f507: {scalarb49cd2f6ec36f507, vectorb49cd2f6ec36f507, 265},
+	0xb4c4264956451dbd: {scalarb4c4264956451dbd, vectorb4c4264956451dbd, 266},
+	0xb4ef60700c9f24c1: {nil, vectorb4ef60700c9f24c1, 267},
 	0xb5ae7de0b366d902: {scalarb5ae7de0b366d902, vectorb5ae7de0b366d902, 0},
-	0xb66475ef7e9e1a2c: {nil, vectorb66475ef7e9e1a2c, 265},
-	0xb6ffa6211114aae8: {scalarb6ffa6211114aae8, vectorb6ffa6211114aae8, 266},
-	0xb7082884db18e8d0: {scalarb7082884db18e8d0, vectorb7082884db18e8d0, 267},
-	0xb83a9e04f69feccc: {scalarb83a9e04f69feccc, vectorb83a9e04f69feccc, 268},
-	0xb83d49c481910caa: {scalarb83d49c481910caa, vectorb83d49c481910caa, 269},
+	0xb66475ef7e9e1a2c: {nil, vectorb66475ef7e9e1a2c, 268},
+	0xb6ffa6211114aae8: {scalarb6ffa6211114aae8, vectorb6ffa6211114aae8, 269},
+	0xb7082884db18e8d0: {scalarb7082884db18e8d0, vectorb7082884db18e8d0, 270},
+	0xb795df757087c27c: {nil, vectorb795df757087c27c, 271},
+	0xb83a9e04f69feccc: {scalarb83a9e04f69feccc, vectorb83a9e04f69feccc, 272},
+	0xb83d49c481910caa: {scalarb83d49c481910caa, vectorb83d49c481910caa, 273},
 	0xb8a4c4d49e258c97: {scalarb8a4c4d49e258c97, nil, 0},
-	0xb937fb62863ae44a: {nil, vectorb937fb62863ae44a, 270},
-	0xb97f06b386b4921d: {scalarb97f06b386b4921d, vectorb97f06b386b4921d, 271},
-	0xb99e1db1461f2806: {nil, vectorb99e1db1461f2806, 272},
-	0xb9f17a3b230742cf: {scalarb9f17a3b230742cf, vectorb9f17a3b230742cf, 273},
+	0xb937fb62863ae44a: {nil, vectorb937fb62863ae44a, 274},
+	0xb97f06b386b4921d: {scalarb97f06b386b4921d, vectorb97f06b386b4921d, 275},
+	0xb99e1db1461f2806: {nil, vectorb99e1db1461f2806, 276},
+	0xb9f17a3b230742cf: {scalarb9f17a3b230742cf, vectorb9f17a3b230742cf, 277},
 	0xb9f45f967ee7c41f: {scalarb9f45f967ee7c41f, nil, 0},
 	0xba23a1429e491284: {scalarba23a1429e491284, nil, 0},
-	0xba50728a5a933bfb: {nil, vectorba50728a5a933bfb, 274},
-	0xbadba36c59dfbea4: {scalarbadba36c59dfbea4, vectorbadba36c59dfbea4, 275},
-	0xbb46d20009f6fa18: {nil, vectorbb46d20009f6fa18, 276},
+	0xba50728a5a933bfb: {nil, vectorba50728a5a933bfb, 278},
+	0xbadba36c59dfbea4: {scalarbadba36c59dfbea4, vectorbadba36c59dfbea4, 279},
+	0xbb46d20009f6fa18: {nil, vectorbb46d20009f6fa18, 280},
 	0xbc060903537f6c45: {nil, vectorbc060903537f6c45, 0},
 	0xbc2b4bd7d1f084d4: {scalarbc2b4bd7d1f084d4, nil, 0},
-	0xbca2079cceaf4829: {nil, vectorbca2079cceaf4829, 277},
-	0xbcb3ee683f79139a: {scalarbcb3ee683f79139a, vectorbcb3ee683f79139a, 278},
-	0xbd10cf88dd05a54f: {scalarbd10cf88dd05a54f, vectorbd10cf88dd05a54f, 279},
-	0xbd9bc00ee3e88d54: {scalarbd9bc00ee3e88d54, vectorbd9bc00ee3e88d54, 280},
-	0xbde83a792b923117: {nil, vectorbde83a792b923117, 281},
-	0xbe32eb417a709e53: {nil, vectorbe32eb417a709e53, 282},
-	0xbe8967feeef1c615: {nil, vectorbe8967feeef1c615, 283},
+	0xbca2079cceaf4829: {nil, vectorbca2079cceaf4829, 281},
+	0xbcb3ee683f79139a: {scalarbcb3ee683f79139a, vectorbcb3ee683f79139a, 282},
+	0xbd10cf88dd05a54f: {scalarbd10cf88dd05a54f, vectorbd10cf88dd05a54f, 283},
+	0xbd9bc00ee3e88d54: {scalarbd9bc00ee3e88d54, vectorbd9bc00ee3e88d54, 284},
+	0xbde83a792b923117: {nil, vectorbde83a792b923117, 285},
+	0xbe32eb417a709e53: {nil, vectorbe32eb417a709e53, 286},
+	0xbe8967feeef1c615: {nil, vectorbe8967feeef1c615, 287},
 	0xbea1a6d7adaa2f5f: {scalarbea1a6d7adaa2f5f, nil, 0},
-	0xbecc4c8b3a5d0181: {nil, vectorbecc4c8b3a5d0181, 284},
-	0xbf53669de7130fd3: {nil, vectorbf53669de7130fd3, 285},
-	0xbf7cb3458ce51b03: {nil, vectorbf7cb3458ce51b03, 286},
+	0xbecc4c8b3a5d0181: {nil, vectorbecc4c8b3a5d0181, 288},
+	0xbf53669de7130fd3: {nil, vectorbf53669de7130fd3, 289},
+	0xbf7cb3458ce51b03: {nil, vectorbf7cb3458ce51b03, 290},
 	0xbf9fbcd7e3dbac6f: {scalarbf9fbcd7e3dbac6f, nil, 0},
-	0xbfc5c4df2c09bda4: {nil, vectorbfc5c4df2c09bda4, 287},
-	0xc06f34ae70cf1bc2: {nil, vectorc06f34ae70cf1bc2, 288},
-	0xc0d0a78e16972680: {nil, vectorc0d0a78e16972680, 289},
-	0xc0dfdd511f02c80f: {nil, vectorc0dfdd511f02c80f, 290},
+	0xbfc5c4df2c09bda4: {nil, vectorbfc5c4df2c09bda4, 291},
+	0xc06f34ae70cf1bc2: {nil, vectorc06f34ae70cf1bc2, 292},
+	0xc0d0a78e16972680: {nil, vectorc0d0a78e16972680, 293},
+	0xc0dfdd511f02c80f: {nil, vectorc0dfdd511f02c80f, 294},
 	0xc13572a110394b18: {scalarc13572a110394b18, nil, 0},
-	0xc212325ec7bdfef9: {scalarc212325ec7bdfef9, vectorc212325ec7bdfef9, 291},
-	0xc2580ccebb930872: {scalarc2580ccebb930872, vectorc2580ccebb930872, 292},
+	0xc212325ec7bdfef9: {scalarc212325ec7bdfef9, vectorc212325ec7bdfef9, 295},
+	0xc2580ccebb930872: {scalarc2580ccebb930872, vectorc2580ccebb930872, 296},
 	0xc303ef6e427c89d4: {scalarc303ef6e427c89d4, vectorc303ef6e427c89d4, 0},
-	0xc3472134e53d3d57: {scalarc3472134e53d3d57, vectorc3472134e53d3d57, 293},
-	0xc3d93c79729bf68f: {nil, vectorc3d93c79729bf68f, 294},
+	0xc3472134e53d3d57: {scalarc3472134e53d3d57, vectorc3472134e53d3d57, 297},
+	0xc3d93c79729bf68f: {nil, vectorc3d93c79729bf68f, 298},
 	0xc3dc4837c8a5bebd: {scalarc3dc4837c8a5bebd, nil, 0},
-	0xc40c47c58b775103: {nil, vectorc40c47c58b775103, 295},
+	0xc3e0c8ea2458f13a: {nil, vectorc3e0c8ea2458f13a, 0},
+	0xc40c47c58b775103: {nil, vectorc40c47c58b775103, 299},
 	0xc5b4447a2276d67a: {scalarc5b4447a2276d67a, nil, 0},
-	0xc748147eb452174a: {nil, vectorc748147eb452174a, 296},
-	0xc7d5e9a9c69114e0: {scalarc7d5e9a9c69114e0, vectorc7d5e9a9c69114e0, 297},
+	0xc748147eb452174a: {nil, vectorc748147eb452174a, 300},
+	0xc7d5e9a9c69114e0: {scalarc7d5e9a9c69114e0, vectorc7d5e9a9c69114e0, 301},
 	0xc84184547be66d12: {nil, vectorc84184547be66d12, 0},
-	0xc8f1c47d5e351433: {nil, vectorc8f1c47d5e351433, 298},
-	0xca274cc4650d27aa: {nil, vectorca274cc4650d27aa, 299},
-	0xca337fde24a3f619: {nil, vectorca337fde24a3f619, 300},
-	0xcbadb8bda9bbf55d: {nil, vectorcbadb8bda9bbf55d, 301},
-	0xcc983618f8749a2d: {nil, vectorcc983618f8749a2d, 302},
-	0xccd9822d50f24172: {nil, vectorccd9822d50f24172, 303},
-	0xcd5a565aba2f4c89: {scalarcd5a565aba2f4c89, vectorcd5a565aba2f4c89, 304},
-	0xcdd12be0b4745046: {nil, vectorcdd12be0b4745046, 305},
-	0xcdee43e84327d7aa: {nil, vectorcdee43e84327d7aa, 306},
-	0xce8cdd5824bc9435: {nil, vectorce8cdd5824bc9435, 307},
+	0xc8f1c47d5e351433: {nil, vectorc8f1c47d5e351433, 302},
+	0xca274cc4650d27aa: {nil, vectorca274cc4650d27aa, 303},
+	0xca337fde24a3f619: {nil, vectorca337fde24a3f619, 304},
+	0xcbadb8bda9bbf55d: {nil, vectorcbadb8bda9bbf55d, 305},
+	0xcc983618f8749a2d: {nil, vectorcc983618f8749a2d, 306},
+	0xccd9822d50f24172: {nil, vectorccd9822d50f24172, 307},
+	0xcd5a565aba2f4c89: {scalarcd5a565aba2f4c89, vectorcd5a565aba2f4c89, 308},
+	0xcdd12be0b4745046: {nil, vectorcdd12be0b4745046, 309},
+	0xcdee43e84327d7aa: {nil, vectorcdee43e84327d7aa, 310},
+	0xce8cdd5824bc9435: {nil, vectorce8cdd5824bc9435, 311},
 	0xcf2b694aff01e709: {scalarcf2b694aff01e709, nil, 0},
 	0xcfd883dfa78fb82a: {scalarcfd883dfa78fb82a, nil, 0},
-	0xd02470413cdec7d3: {scalard02470413cdec7d3, vectord02470413cdec7d3, 308},
-	0xd02f455dd09508d8: {scalard02f455dd09508d8, vectord02f455dd09508d8, 309},
-	0xd0ab8abb36293e39: {scalard0ab8abb36293e39, vectord0ab8abb36293e39, 310},
-	0xd1471080b410c2c3: {nil, vectord1471080b410c2c3, 311},
-	0xd2e6b70ef39c723e: {nil, vectord2e6b70ef39c723e, 312},
-	0xd2f4b4309da357eb: {scalard2f4b4309da357eb, vectord2f4b4309da357eb, 313},
-	0xd35c99aeec2e0c11: {scalard35c99aeec2e0c11, vectord35c99aeec2e0c11, 314},
-	0xd5042194b2e5546e: {scalard5042194b2e5546e, vectord5042194b2e5546e, 315},
-	0xd58d94bb7312a3f5: {nil, vectord58d94bb7312a3f5, 316},
+	0xd02470413cdec7d3: {scalard02470413cdec7d3, vectord02470413cdec7d3, 312},
+	0xd02f455dd09508d8: {scalard02f455dd09508d8, vectord02f455dd09508d8, 313},
+	0xd0ab8abb36293e39: {scalard0ab8abb36293e39, vectord0ab8abb36293e39, 314},
+	0xd1471080b410c2c3: {nil, vectord1471080b410c2c3, 315},
+	0xd2e6b70ef39c723e: {nil, vectord2e6b70ef39c723e, 316},
+	0xd2f4b4309da357eb: {scalard2f4b4309da357eb, vectord2f4b4309da357eb, 317},
+	0xd35c99aeec2e0c11: {scalard35c99aeec2e0c11, vectord35c99aeec2e0c11, 318},
+	0xd5042194b2e5546e: {scalard5042194b2e5546e, vectord5042194b2e5546e, 319},
+	0xd58d94bb7312a3f5: {nil, vectord58d94bb7312a3f5, 320},
 	0xd5943881701cc9c9: {scalard5943881701cc9c9, nil, 0},
-	0xd5e778df3539f1e2: {nil, vectord5e778df3539f1e2, 317},
-	0xd61cc45c571ebacc: {scalard61cc45c571ebacc, vectord61cc45c571ebacc, 318},
-	0xd65f6995c2b74b4e: {nil, vectord65f6995c2b74b4e, 319},
+	0xd5e778df3539f1e2: {nil, vectord5e778df3539f1e2, 321},
+	0xd61cc45c571ebacc: {scalard61cc45c571ebacc, vectord61cc45c571ebacc, 322},
+	0xd65f6995c2b74b4e: {nil, vectord65f6995c2b74b4e, 323},
 	0xd68a0a87be12a14e: {scalard68a0a87be12a14e, nil, 0},
-	0xd6a5b6fda277276e: {scalard6a5b6fda277276e, vectord6a5b6fda277276e, 320},
-	0xd70c59328e032e45: {nil, vectord70c59328e032e45, 321},
-	0xd7bbee1c1c6e42f3: {scalard7bbee1c1c6e42f3, vectord7bbee1c1c6e42f3, 322},
-	0xd7eef42b13672fcc: {scalard7eef42b13672fcc, vectord7eef42b13672fcc, 323},
-	0xd7fcededed157466: {scalard7fcededed157466, vectord7fcededed157466, 324},
-	0xd94909ab123e9ce9: {nil, vectord94909ab123e9ce9, 325},
-	0xd95ebcce3722dde9: {nil, vectord95ebcce3722dde9, 326},
-	0xd9664087b89d3a66: {nil, vectord9664087b89d3a66, 327},
-	0xd9ef4b5fa0ac0ffc: {nil, vectord9ef4b5fa0ac0ffc, 328},
-	0xda1f16ec14f2f3dd: {scalarda1f16ec14f2f3dd, vectorda1f16ec14f2f3dd, 329},
-	0xdc329097935894db: {scalardc329097935894db, vectordc329097935894db, 330},
-	0xdc458cf36e752b5b: {nil, vectordc458cf36e752b5b, 331},
-	0xdc4dfb73d77b7ab5: {nil, vectordc4dfb73d77b7ab5, 332},
+	0xd6a5b6fda277276e: {scalard6a5b6fda277276e, vectord6a5b6fda277276e, 324},
+	0xd70c59328e032e45: {nil, vectord70c59328e032e45, 325},
+	0xd7bbee1c1c6e42f3: {scalard7bbee1c1c6e42f3, vectord7bbee1c1c6e42f3, 326},
+	0xd7eef42b13672fcc: {scalard7eef42b13672fcc, vectord7eef42b13672fcc, 327},
+	0xd7fcededed157466: {scalard7fcededed157466, vectord7fcededed157466, 328},
+	0xd94909ab123e9ce9: {nil, vectord94909ab123e9ce9, 329},
+	0xd95ebcce3722dde9: {nil, vectord95ebcce3722dde9, 330},
+	0xd9664087b89d3a66: {nil, vectord9664087b89d3a66, 331},
+	0xd9ef4b5fa0ac0ffc: {nil, vectord9ef4b5fa0ac0ffc, 332},
+	0xda1f16ec14f2f3dd: {scalarda1f16ec14f2f3dd, vectorda1f16ec14f2f3dd, 333},
+	0xdc329097935894db: {scalardc329097935894db, vectordc329097935894db, 334},
+	0xdc458cf36e752b5b: {nil, vectordc458cf36e752b5b, 335},
 	0xdc9877851479933b: {scalardc9877851479933b, nil, 0},
 	0xddb1fa1753e60745: {nil, vectorddb1fa1753e60745, 0},
-	0xddb745edefced154: {nil, vectorddb745edefced154, 333},
+	0xddb745edefced154: {nil, vectorddb745edefced154, 336},
 	0xddbb8bb19fb01882: {scalarddbb8bb19fb01882, nil, 0},
-	0xdde976de8f6a35f6: {nil, vectordde976de8f6a35f6, 334},
-	0xddfdc2c5d24429dd: {scalarddfdc2c5d24429dd, vectorddfdc2c5d24429dd, 335},
-	0xde007c84e3261132: {nil, vectorde007c84e3261132, 336},
-	0xde3787f40a912238: {nil, vectorde3787f40a912238, 337},
+	0xdde976de8f6a35f6: {nil, vectordde976de8f6a35f6, 337},
+	0xddfdc2c5d24429dd: {scalarddfdc2c5d24429dd, vectorddfdc2c5d24429dd, 338},
+	0xde007c84e3261132: {nil, vectorde007c84e3261132, 339},
+	0xde3787f40a912238: {nil, vectorde3787f40a912238, 340},
 	0xde7d2fa6cbc112b9: {scalarde7d2fa6cbc112b9, nil, 0},
-	0xde93ba9e614930d2: {nil, vectorde93ba9e614930d2, 338},
+	0xde93ba9e614930d2: {nil, vectorde93ba9e614930d2, 341},
 	0xdea54212f3903ca5: {nil, vectordea54212f3903ca5, 0},
-	0xdee5845778a61542: {scalardee5845778a61542, vectordee5845778a61542, 339},
+	0xdee5845778a61542: {scalardee5845778a61542, vectordee5845778a61542, 342},
 	0xdf0cd340fc428083: {scalardf0cd340fc428083, nil, 0},
-	0xdfccd7cf8e86663f: {nil, vectordfccd7cf8e86663f, 340},
+	0xdfccd7cf8e86663f: {nil, vectordfccd7cf8e86663f, 343},
 	0xdffdd8c06b30e4c0: {nil, vectordffdd8c06b30e4c0, 0},
-	0xe017af5b7c620c84: {nil, vectore017af5b7c620c84, 341},
-	0xe0894c8c61904cb8: {nil, vectore0894c8c61904cb8, 342},
+	0xe017af5b7c620c84: {nil, vectore017af5b7c620c84, 344},
+	0xe0894c8c61904cb8: {nil, vectore0894c8c61904cb8, 345},
 	0xe0d6f78b0edd8efa: {nil, vectore0d6f78b0edd8efa, 0},
-	0xe137e8961cb56fed: {nil, vectore137e8961cb56fed, 343},
-	0xe1d52f81b4a19461: {nil, vectore1d52f81b4a19461, 344},
-	0xe2a3a6b3d659ae30: {nil, vectore2a3a6b3d659ae30, 345},
-	0xe346058217401848: {nil, vectore346058217401848, 346},
+	0xe137e8961cb56fed: {nil, vectore137e8961cb56fed, 346},
+	0xe1d52f81b4a19461: {nil, vectore1d52f81b4a19461, 347},
+	0xe2a3a6b3d659ae30: {nil, vectore2a3a6b3d659ae30, 348},
+	0xe346058217401848: {nil, vectore346058217401848, 349},
 	0xe3b6e5b6f1a0dfd1: {scalare3b6e5b6f1a0dfd1, nil, 0},
 	0xe4c0558a17e05f60: {nil, vectore4c0558a17e05f60, 0},
 	0xe4d36cffb133bfa8: {scalare4d36cffb133bfa8, nil, 0},
-	0xe4d4992796da4878: {nil, vectore4d4992796da4878, 347},
+	0xe4d4992796da4878: {nil, vectore4d4992796da4878, 350},
 	0xe4ef676ff045e9cc: {scalare4ef676ff045e9cc, nil, 0},
-	0xe5375feb72fb51c7: {nil, vectore5375feb72fb51c7, 348},
-	0xe58ac11feedb8f4f: {scalare58ac11feedb8f4f, vectore58ac11feedb8f4f, 349},
-	0xe63d7ff5c09b0dcc: {scalare63d7ff5c09b0dcc, vectore63d7ff5c09b0dcc, 350},
-	0xe6531a3d49ddf8bd: {scalare6531a3d49ddf8bd, vectore6531a3d49ddf8bd, 351},
-	0xe6f6c2cf0c1e5056: {nil, vectore6f6c2cf0c1e5056, 352},
-	0xe7c71a9d5b32e5b5: {nil, vectore7c71a9d5b32e5b5, 353},
+	0xe5375feb72fb51c7: {nil, vectore5375feb72fb51c7, 351},
+	0xe58ac11feedb8f4f: {scalare58ac11feedb8f4f, vectore58ac11feedb8f4f, 352},
+	0xe63d7ff5c09b0dcc: {scalare63d7ff5c09b0dcc, vectore63d7ff5c09b0dcc, 353},
+	0xe6531a3d49ddf8bd: {scalare6531a3d49ddf8bd, vectore6531a3d49ddf8bd, 354},
+	0xe6f6c2cf0c1e5056: {nil, vectore6f6c2cf0c1e5056, 355},
+	0xe7c71a9d5b32e5b5: {nil, vectore7c71a9d5b32e5b5, 356},
 	0xe8245a29b82f57a6: {scalare8245a29b82f57a6, nil, 0},
-	0xe88fcc22572aeaae: {scalare88fcc22572aeaae, vectore88fcc22572aeaae, 354},
-	0xe8a4c86622c6dc73: {nil, vectore8a4c86622c6dc73, 355},
-	0xe8a6530e7ef36055: {scalare8a6530e7ef36055, vectore8a6530e7ef36055, 356},
+	0xe88fcc22572aeaae: {scalare88fcc22572aeaae, vectore88fcc22572aeaae, 357},
+	0xe8a4c86622c6dc73: {nil, vectore8a4c86622c6dc73, 358},
+	0xe8a6530e7ef36055: {scalare8a6530e7ef36055, vectore8a6530e7ef36055, 359},
 	0xe8ea66cafad99189: {scalare8ea66cafad99189, nil, 0},
-	0xea0dc3b08a1e6956: {scalarea0dc3b08a1e6956, vectorea0dc3b08a1e6956, 357},
-	0xea2d51f3f9a7bfb1: {nil, vectorea2d51f3f9a7bfb1, 358},
-	0xeb8ff6be8d9f7977: {nil, vectoreb8ff6be8d9f7977, 359},
-	0xebb3ca33679f739f: {scalarebb3ca33679f739f, vectorebb3ca33679f739f, 360},
-	0xebe9ea5aa575d93a: {nil, vectorebe9ea5aa575d93a, 361},
-	0xec0951a79db64666: {scalarec0951a79db64666, vectorec0951a79db64666, 362},
+	0xea0dc3b08a1e6956: {scalarea0dc3b08a1e6956, vectorea0dc3b08a1e6956, 360},
+	0xea2d51f3f9a7bfb1: {nil, vectorea2d51f3f9a7bfb1, 361},
+	0xeb8ff6be8d9f7977: {nil, vectoreb8ff6be8d9f7977, 362},
+	0xebb3ca33679f739f: {scalarebb3ca33679f739f, vectorebb3ca33679f739f, 363},
+	0xebe9ea5aa575d93a: {nil, vectorebe9ea5aa575d93a, 364},
+	0xec0951a79db64666: {scalarec0951a79db64666, vectorec0951a79db64666, 365},
 	0xec85534b8609c83a: {nil, vectorec85534b8609c83a, 0},
-	0xecc0eeb9d70d0a74: {nil, vectorecc0eeb9d70d0a74, 363},
-	0xecd472ca45fc07c1: {nil, vectorecd472ca45fc07c1, 364},
+	0xecc0eeb9d70d0a74: {nil, vectorecc0eeb9d70d0a74, 366},
+	0xecd472ca45fc07c1: {nil, vectorecd472ca45fc07c1, 367},
 	0xecde80cb852ece15: {nil, vectorecde80cb852ece15, 0},
-	0xed074bf0eff4b941: {scalared074bf0eff4b941, vectored074bf0eff4b941, 365},
-	0xed148066b1535ff6: {scalared148066b1535ff6, vectored148066b1535ff6, 366},
+	0xed074bf0eff4b941: {scalared074bf0eff4b941, vectored074bf0eff4b941, 368},
+	0xed148066b1535ff6: {scalared148066b1535ff6, vectored148066b1535ff6, 369},
 	0xed87be1d0561906d: {scalared87be1d0561906d, nil, 0},
 	0xeda4d2d19e93317f: {nil, vectoreda4d2d19e93317f, 0},
 	0xedcb50623e7f266d: {nil, vectoredcb50623e7f266d, 0},
-	0xee1f6e7c5814e4e8: {nil, vectoree1f6e7c5814e4e8, 367},
+	0xee1f6e7c5814e4e8: {nil, vectoree1f6e7c5814e4e8, 370},
 	0xee3ab2cc6510c6f0: {scalaree3ab2cc6510c6f0, nil, 0},
 	0xee5a6d8218aae84d: {scalaree5a6d8218aae84d, nil, 0},
 	0xef96a24c5e91144d: {scalaref96a24c5e91144d, nil, 0},
-	0xefd76d84699ffa90: {scalarefd76d84699ffa90, vectorefd76d84699ffa90, 368},
-	0xefe63f8bc8b224b1: {nil, vectorefe63f8bc8b224b1, 369},
-	0xefec6f716774673f: {scalarefec6f716774673f, vectorefec6f716774673f, 370},
-	0xf00357274c328cab: {scalarf00357274c328cab, vectorf00357274c328cab, 371},
-	0xf05f9b0d5f3de9b0: {nil, vectorf05f9b0d5f3de9b0, 372},
-	0xf1ed0ae0ae430513: {scalarf1ed0ae0ae430513, vectorf1ed0ae0ae430513, 373},
+	0xefd76d84699ffa90: {scalarefd76d84699ffa90, vectorefd76d84699ffa90, 371},
+	0xefe63f8bc8b224b1: {nil, vectorefe63f8bc8b224b1, 372},
+	0xefec6f716774673f: {scalarefec6f716774673f, vectorefec6f716774673f, 373},
+	0xf00357274c328cab: {scalarf00357274c328cab, vectorf00357274c328cab, 374},
+	0xf05f9b0d5f3de9b0: {nil, vectorf05f9b0d5f3de9b0, 375},
+	0xf1ed0ae0ae430513: {scalarf1ed0ae0ae430513, vectorf1ed0ae0ae430513, 376},
 	0xf265ac0750f9b9ea: {scalarf265ac0750f9b9ea, nil, 0},
-	0xf2a7df6c39216c3c: {scalarf2a7df6c39216c3c, vectorf2a7df6c39216c3c, 374},
-	0xf2c9e430d2adfe43: {nil, vectorf2c9e430d2adfe43, 375},
+	0xf2a7df6c39216c3c: {scalarf2a7df6c39216c3c, vectorf2a7df6c39216c3c, 377},
+	0xf2c9e430d2adfe43: {nil, vectorf2c9e430d2adfe43, 378},
 	0xf35764730905f44a: {scalarf35764730905f44a, nil, 0},
 	0xf37cbe4e6488d999: {scalarf37cbe4e6488d999, nil, 0},
-	0xf3aa965ab3d4c5b1: {nil, vectorf3aa965ab3d4c5b1, 376},
-	0xf41c5c94d43b14ae: {nil, vectorf41c5c94d43b14ae, 377},
-	0xf47f62dd4b4a3cd2: {nil, vectorf47f62dd4b4a3cd2, 378},
-	0xf491447cbf6752b9: {scalarf491447cbf6752b9, vectorf491447cbf6752b9, 379},
-	0xf51422a2c9931968: {nil, vectorf51422a2c9931968, 380},
-	0xf51de98929b6d292: {nil, vectorf51de98929b6d292, 381},
-	0xf57efa8945ca4acf: {nil, vectorf57efa8945ca4acf, 382},
-	0xf598fd176d202442: {scalarf598fd176d202442, vectorf598fd176d202442, 383},
-	0xf59d10404073a2d8: {scalarf59d10404073a2d8, vectorf59d10404073a2d8, 384},
-	0xf6499db539a0eee0: {scalarf6499db539a0eee0, vectorf6499db539a0eee0, 385},
+	0xf3aa965ab3d4c5b1: {nil, vectorf3aa965ab3d4c5b1, 379},
+	0xf41c5c94d43b14ae: {nil, vectorf41c5c94d43b14ae, 380},
+	0xf47f62dd4b4a3cd2: {nil, vectorf47f62dd4b4a3cd2, 381},
+	0xf491447cbf6752b9: {scalarf491447cbf6752b9, vectorf491447cbf6752b9, 382},
+	0xf51422a2c9931968: {nil, vectorf51422a2c9931968, 383},
+	0xf51de98929b6d292: {nil, vectorf51de98929b6d292, 384},
+	0xf57efa8945ca4acf: {nil, vectorf57efa8945ca4acf, 385},
+	0xf598fd176d202442: {scalarf598fd176d202442, vectorf598fd176d202442, 386},
+	0xf59d10404073a2d8: {scalarf59d10404073a2d8, vectorf59d10404073a2d8, 387},
+	0xf6499db539a0eee0: {scalarf6499db539a0eee0, vectorf6499db539a0eee0, 388},
 	0xf69e22827aad4d7e: {scalarf69e22827aad4d7e, nil, 0},
-	0xf6d7960110e41b26: {nil, vectorf6d7960110e41b26, 386},
-	0xf73af3988a67b7f5: {nil, vectorf73af3988a67b7f5, 387},
-	0xf7cd4b77a7baa18f: {scalarf7cd4b77a7baa18f, vectorf7cd4b77a7baa18f, 388},
+	0xf6d7960110e41b26: {nil, vectorf6d7960110e41b26, 389},
+	0xf73af3988a67b7f5: {nil, vectorf73af3988a67b7f5, 390},
+	0xf7cd4b77a7baa18f: {scalarf7cd4b77a7baa18f, vectorf7cd4b77a7baa18f, 391},
 	0xf7ff8c5f5954df40: {scalarf7ff8c5f5954df40, nil, 0},
 	0xf840071b84844c83: {scalarf840071b84844c83, nil, 0},
-	0xf85534b8c205bb4d: {nil, vectorf85534b8c205bb4d, 389},
-	0xf86984d4802471d9: {nil, vectorf86984d4802471d9, 390},
-	0xf88c4070a080c5fe: {nil, vectorf88c4070a080c5fe, 391},
-	0xf8d836f01ef23574: {nil, vectorf8d836f01ef23574, 392},
+	0xf85534b8c205bb4d: {nil, vectorf85534b8c205bb4d, 392},
+	0xf86984d4802471d9: {nil, vectorf86984d4802471d9, 393},
+	0xf88c4070a080c5fe: {nil, vectorf88c4070a080c5fe, 394},
+	0xf8d836f01ef23574: {nil, vectorf8d836f01ef23574, 395},
 	0xf9a14d8d0bf8c3cb: {scalarf9a14d8d0bf8c3cb, nil, 0},
 	0xfaca8777bf550a65: {scalarfaca8777bf550a65, nil, 0},
-	0xfad27d1179685ff6: {nil, vectorfad27d1179685ff6, 393},
-	0xfb37721e6fa07378: {scalarfb37721e6fa07378, vectorfb37721e6fa07378, 394},
-	0xfbf8c80771bf92ff: {nil, vectorfbf8c80771bf92ff, 395},
-	0xfcde104501ec9107: {nil, vectorfcde104501ec9107, 396},
+	0xfad27d1179685ff6: {nil, vectorfad27d1179685ff6, 396},
+	0xfb37721e6fa07378: {scalarfb37721e6fa07378, vectorfb37721e6fa07378, 397},
+	0xfbf8c80771bf92ff: {nil, vectorfbf8c80771bf92ff, 398},
+	0xfcde104501ec9107: {nil, vectorfcde104501ec9107, 399},
 	0xfd115969fda9ac2d: {scalarfd115969fda9ac2d, nil, 0},
-	0xfd14a2ce1e692baf: {nil, vectorfd14a2ce1e692baf, 397},
-	0xfd5f44f2f2aa8d9a: {nil, vectorfd5f44f2f2aa8d9a, 398},
-	0xfdb256608effec56: {nil, vectorfdb256608effec56, 399},
-	0xff048d4b3d6be10b: {scalarff048d4b3d6be10b, vectorff048d4b3d6be10b, 400},
-	0xffc2cd7404edd235: {nil, vectorffc2cd7404edd235, 401},
+	0xfd14a2ce1e692baf: {nil, vectorfd14a2ce1e692baf, 400},
+	0xfd5f44f2f2aa8d9a: {nil, vectorfd5f44f2f2aa8d9a, 401},
+	0xfdb256608effec56: {nil, vectorfdb256608effec56, 402},
+	0xff048d4b3d6be10b: {scalarff048d4b3d6be10b, vectorff048d4b3d6be10b, 403},
+	0xffc2cd7404edd235: {nil, vectorffc2cd7404edd235, 404},
 }
