@@ -3,6 +3,7 @@ package mir
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/prog"
@@ -14,6 +15,10 @@ func (p *parser) convert(op *isa.Opcode, numDefs, numExplicit, at int) bool {
 	llvm, isVariadic := cmp.Or(p.shown, p.opts.LLVM, Newest), op.Has(isa.Variadic)
 	for numDefs < min(op.NumDefs, numExplicit) && p.operands[numDefs].IsDef() {
 		numDefs++
+	}
+	if last := numExplicit - 1; !isVariadic && last == len(op.Slots) && p.operands[last].Kind == prog.Symbolic {
+		p.operands[last].Flags |= prog.Implicit // a register mask, which any instruction may have
+		numExplicit--
 	}
 	switch {
 	case numDefs != op.NumDefs && (!isVariadic || numDefs < op.NumDefs):
@@ -45,6 +50,22 @@ func (p *parser) convert(op *isa.Opcode, numDefs, numExplicit, at int) bool {
 		moveSext(op, p.operands, isa.ModNeg, isa.ModSext)
 	}
 	return true
+}
+
+// meansFake16 reports whether a true16 name is used in its old sense.
+func (p *parser) meansFake16(name string) bool {
+	if llvm := cmp.Or(p.shown, p.opts.LLVM); llvm != 0 {
+		return !hasTrue16(name, llvm)
+	}
+	hasWholeVGPR := false
+	for _, o := range p.operands {
+		class := p.classOf(o.Reg)
+		if o.Reg.Part|o.Sub.Part != isa.Whole || class != nil && class.Bits == 16 {
+			return false
+		}
+		hasWholeVGPR = hasWholeVGPR || o.Reg.File == isa.VGPR || class != nil && class.File == isa.VGPR
+	}
+	return hasWholeVGPR
 }
 
 func isSwitch(role isa.Role) bool {
@@ -108,6 +129,9 @@ func spell(op *isa.Opcode, llvm int) spelling {
 		return s
 	}
 	s.layout = columns(op, llvm)
+	if strings.Contains(op.Name, fake16) && !hasTrue16(op.Name, llvm) {
+		s.name = strings.Replace(op.Name, fake16, true16, 1)
+	}
 	if standIn := standIns[op.Name]; llvm < standIn.since {
 		s.name = standIn.name
 	}

@@ -96,6 +96,22 @@ var formerNames = map[string]string{
 // 11. The e64 names now mean instructions with none.
 var carryNames = map[string]string{"V_ADD_I32": "V_ADD_CO_U32", "V_SUB_I32": "V_SUB_CO_U32", "V_SUBREV_I32": "V_SUBREV_CO_U32"}
 
+// Until an operation got a form on halves of registers, the name of that form
+// stood for the one on whole registers.
+const true16, fake16 = "_t16", "_fake16"
+
+var true16In19 = []string{
+	"V_ADD_F16", "V_CEIL_F16", "V_COS_F16", "V_CVT_I32_I16", "V_CVT_U32_U16", "V_EXP_F16", "V_FLOOR_F16",
+	"V_FRACT_F16", "V_FREXP_MANT_F16", "V_LOG_F16", "V_MAX_F16", "V_MIN_F16", "V_MUL_F16", "V_NOT_B16",
+	"V_RCP_F16", "V_RNDNE_F16", "V_RSQ_F16", "V_SAT_PK_U8_I16", "V_SIN_F16", "V_SQRT_F16", "V_SUBREV_F16",
+	"V_SUB_F16", "V_TRUNC_F16",
+}
+
+func hasTrue16(name string, llvm int) bool {
+	stem, _, _ := strings.Cut(strings.Replace(name, fake16, true16, 1), true16)
+	return llvm >= 20 || llvm >= 18 && slices.Contains(true16In19, stem)
+}
+
 // standIns are printed for opcodes that a version does not have yet.
 var standIns = map[string]struct {
 	since int

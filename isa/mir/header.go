@@ -191,13 +191,19 @@ type functionInfo struct {
 	ldsBytes                                int
 	scratchRsrc, stackPointer, framePointer isa.Reg
 	preloads                                []prog.Preloaded
+	reserved                                []isa.Reg
 }
 
 type infoEntry struct {
-	LDSSize      int    `yaml:"ldsSize"`
-	ScratchRsrc  string `yaml:"scratchRSrcReg"`
-	StackPointer string `yaml:"stackPtrOffsetReg"`
-	FramePointer string `yaml:"frameOffsetReg"`
+	LDSSize      int      `yaml:"ldsSize"`
+	ScratchRsrc  string   `yaml:"scratchRSrcReg"`
+	StackPointer string   `yaml:"stackPtrOffsetReg"`
+	FramePointer string   `yaml:"frameOffsetReg"`
+	AGPRCopy     string   `yaml:"vgprForAGPRCopy"`
+	ExecCopy     string   `yaml:"sgprForEXECCopy"`
+	LongBranch   string   `yaml:"longBranchReservedReg"`
+	WholeWave    []string `yaml:"wwmReservedRegs"`
+	Spills       []string `yaml:"spillPhysVGPRs"`
 	Mode         map[string]bool
 	Arguments    map[string]struct {
 		Reg  string
@@ -238,7 +244,7 @@ func (p *parser) readInfo(s section) {
 		p.infos[s.text] = info
 	}
 	abi := p.f.ABI
-	p.h.info, p.f.Mode, abi.LDSBytes, abi.Preloads = info, info.mode, info.ldsBytes, info.preloads
+	p.h.info, p.f.Mode, abi.LDSBytes, abi.Preloads, abi.Reserved = info, info.mode, info.ldsBytes, info.preloads, info.reserved
 	abi.ScratchRsrc, abi.StackPointer, abi.FramePointer = info.scratchRsrc, info.stackPointer, info.framePointer
 }
 
@@ -264,7 +270,12 @@ func (p *parser) decodeInfo(s section) *functionInfo {
 			info.preloads = append(info.preloads, prog.Preloaded{What: prog.Preload(what), Reg: reg, Mask: entry.Arguments[key].Mask})
 		}
 	}
-	info.preloads = slices.Clip(info.preloads)
+	for _, name := range slices.Concat(entry.WholeWave, entry.Spills, []string{entry.AGPRCopy, entry.ExecCopy, entry.LongBranch}) {
+		if reg := chosen(name); reg.IsPhysical() {
+			info.reserved = append(info.reserved, reg)
+		}
+	}
+	info.preloads, info.reserved = slices.Clip(info.preloads), slices.Clip(info.reserved)
 	return info
 }
 

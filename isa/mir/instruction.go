@@ -244,6 +244,9 @@ type unmodelledKey struct {
 func (p *parser) decode(name string, numDefs, at int) *isa.Opcode {
 	numExplicit := moveImplicitLast(p.operands)
 	op := lookup(name, numDefs)
+	if strings.Contains(name, true16) && p.meansFake16(name) {
+		op = isa.Lookup(strings.Replace(name, true16, fake16, 1))
+	}
 	if op == nil || p.opaque || p.f.Target.Arch == 0 || !p.convert(op, numDefs, numExplicit, at) {
 		key := unmodelledKey{name, numDefs}
 		if p.unmodelled[key] == nil {

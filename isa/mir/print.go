@@ -238,7 +238,7 @@ var registerFlagNames = []struct {
 }
 
 func (p *printer) operand(o *prog.Operand) {
-	if o.Flags&^prog.Def != 0 {
+	if o.Flags&^prog.Def != 0 && (o.Kind != prog.Symbolic || p.f.Symbols[o.Imm].Text[0] == '$') {
 		for _, flag := range registerFlagNames {
 			if o.Flags&flag.mask == flag.value {
 				p.put(flag.text)

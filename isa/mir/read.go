@@ -33,6 +33,8 @@ type Options struct {
 	Target isa.Target
 	Lanes  int // overrides the wave size
 	LLVM   int // the dialect, where the file does not show it; 0 for Newest
+	// Command is the RUN line to go by, instead of the file's first.
+	Command *runline.Line
 }
 
 // An Origin is what the functions of one file share. Functions can be printed
@@ -50,6 +52,21 @@ func OriginOf(f *prog.Function) Origin {
 		return h.origin
 	}
 	return Origin{Triple: defaultTriple}
+}
+
+// Inherit makes after, which was read from what llc made of before, stand alone
+// again: it gets the name of before, and sheds the IR that Print made up.
+func Inherit(after, before *prog.Function) {
+	after.Name = before.Name
+	h, old := *headerOf(after), headerOf(before)
+	h.features = old.features
+	if old.origin.IR == nil {
+		h.origin, h.definition = OriginOf(before), nil
+		abi := *after.ABI
+		abi.Params, abi.MinWorkGroup, abi.MaxWorkGroup = before.ABI.Params, before.ABI.MinWorkGroup, before.ABI.MaxWorkGroup
+		abi.RequiredWorkGroup, after.ABI = before.ABI.RequiredWorkGroup, &abi
+	}
+	after.Header = &h
 }
 
 // A reader holds what lasts from one function of a file to the next.
@@ -99,6 +116,8 @@ func Read(file string, data []byte, opts Options) (m *prog.Module, err error) {
 	}
 	if commands := runline.Parse(r.text); len(commands) > 0 {
 		r.command = &commands[0]
+	}
+	if r.command = cmp.Or(opts.Command, r.command); r.command != nil {
 		r.origin.Triple = cmp.Or(r.command.Triple, r.origin.Triple)
 	}
 	if len(documents) > 0 {

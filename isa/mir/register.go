@@ -168,6 +168,17 @@ func (p *parser) virtual(name string, at int) isa.Reg {
 	return reg
 }
 
+// classOf is the class of a virtual register, if that has been read yet.
+func (p *parser) classOf(reg isa.Reg) *isa.Class {
+	switch {
+	case !reg.IsVirtual():
+		return nil
+	case reg.Index < 0:
+		return p.namedRegs[^reg.Index].class
+	}
+	return p.f.VRegs[reg.Index]
+}
+
 func (p *parser) setClass(reg isa.Reg, name string, at int) {
 	var class **isa.Class
 	if reg.Index < 0 {

@@ -18,6 +18,7 @@ type ABI struct {
 	Convention Convention
 	Params     []Param
 	Preloads   []Preloaded
+	Reserved   []isa.Reg // kept from the allocator, so never listed as live
 	LiveIns    []isa.Reg // as the header lists them; the entry block may list others
 
 	MinWorkGroup, MaxWorkGroup int    // in work-items; 0 if not stated
