@@ -4,7 +4,10 @@ import (
 	"testing"
 
 	"github.com/gcnsim/gcnsim/corpus/draw"
+	"github.com/gcnsim/gcnsim/internal/passtest"
 	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/mir"
+	"github.com/gcnsim/gcnsim/isa/wellformed"
 )
 
 func TestOneSeedGivesOneProgram(t *testing.T) {
@@ -19,6 +22,30 @@ func TestOneSeedGivesOneProgram(t *testing.T) {
 	}
 	if len(distinct) != programs {
 		t.Errorf("%d of %d programs are distinct", len(distinct), programs)
+	}
+}
+
+func TestALUProgramsAreWellFormed(t *testing.T) {
+	const programsEach = 300
+	targets := append(passtest.Targets(t), passtest.Target(t, "tahiti"), passtest.Target(t, "gfx942"))
+	for _, target := range targets {
+		for _, generate := range []Generator{Mix, DPP, Foldable} {
+			for i := range uint64(programsEach) {
+				f := generate(draw.Seeded(1, i), target)
+				if problems := wellformed.Check(f); len(problems) > 0 {
+					t.Fatalf("%v: %v in\n%s", target, problems, mir.Body(f))
+				}
+			}
+		}
+	}
+}
+
+func TestForPassTakesEitherName(t *testing.T) {
+	hash := func(generate Generator) uint64 { return generate(draw.Seeded(1, 0), isa.DefaultTarget).Hash() }
+	for name, want := range map[string]Generator{"dpp-combine": DPP, "gcn-dpp-combine": DPP, "si-fold-operands": Foldable, "unheard-of": Mix} {
+		if hash(ForPass(name)) != hash(want) {
+			t.Errorf("%s gets the wrong generator", name)
+		}
 	}
 }
 

@@ -77,10 +77,10 @@ func (b *builder) destination(op *isa.Opcode, slot isa.Slot) prog.Operand {
 
 // budgetOf sets aside what the operands that can only be scalar will take.
 func (b *builder) budgetOf(op *isa.Opcode) budget {
-	if !op.Family.IsVALU() {
-		return budget{scalars: len(op.Slots), literals: 1}
-	}
 	left := budget{scalars: b.Target.ConstantBusLimit(op), literals: 1, onlyRegisters: !op.TakesConstants()}
+	if !op.Family.IsVALU() {
+		left.scalars = len(op.Slots)
+	}
 	if op.Cond == isa.CondMask {
 		left.scalars--
 	}

@@ -32,7 +32,7 @@ func (u *user) field(role isa.Role) int64       { return u.Field(u.swapped(role)
 func (c *combiner) fold(use ssa.Use) (prog.Instr, bool) {
 	in := c.values.Instr(use.Site)
 	op := in.Op
-	if op.Kind != isa.ALU || op.Form == isa.SDWA || op.Takes(isa.DPPControl) || op.Takes(isa.Old) || op.Has(isa.WritesExec|isa.WholeWave) || !isPlain(in) {
+	if op.Kind != isa.ALU || op.Form == isa.SDWA || op.Takes(isa.DPPControl) || op.Has(isa.WritesExec|isa.WholeWave) || !isPlain(in) {
 		return prog.Instr{}, false
 	}
 	u := user{Instr: in, site: use.Site, row: op.Row}
@@ -125,6 +125,8 @@ func (c *combiner) build(u *user, dpp *isa.Opcode, skipsNoLane bool) prog.Instr 
 		switch role := dpp.Slots[i].Role; {
 		case role == isa.Src0:
 			explicit[i] = *c.move.Arg(role)
+		case i == dpp.Index(isa.Old) && u.Op.Takes(isa.Old):
+			explicit[i] = *u.Arg(role) // the half that a mixed-precision instruction keeps
 		case role == isa.Old && skipsNoLane:
 			explicit[i] = prog.Use(c.f.NewVReg(c.f.VRegs[u.Ops[0].Reg.Index])).With(prog.Undef)
 		case role == isa.Old:
