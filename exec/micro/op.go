@@ -139,9 +139,11 @@ const (
 
 // The physical scalars that lowering names.
 var (
-	Exec = Reg(isa.Exec.Index)
-	scc  = Reg(isa.SCC.Index)
-	vcc  = Reg(isa.VCC.Index)
+	Exec    = Reg(isa.Exec.Index)
+	scc     = Reg(isa.SCC.Index)
+	vcc     = Reg(isa.VCC.Index)
+	m0      = Reg(isa.M0.Index)
+	modeReg = Reg(isa.ModeReg.Index)
 )
 
 // IsVectorTemp reports whether the vector register r is dead outside the lanes

@@ -80,6 +80,8 @@ func (l *lowerer) defineFixedConstants() {
 	}
 	scalar(ScalarZero, 0)
 	scalar(AllLanes, l.target.AllLanes())
+	scalar(FrameBase, 0)
+	l.ScalarConstants = append(l.ScalarConstants, Constant{modeReg, uint32(l.f.Mode)})
 	scalar(Reg(isa.Null.Index), 0)
 	scalar(Reg(isa.SharedBase.Index), SharedAperture<<32)
 	scalar(Reg(isa.SharedLimit.Index), SharedAperture<<32|0xffffffff)
