@@ -129,7 +129,7 @@ var (
 	// someBits favours none, one, and a run from either end.
 	someBits = rapid.Custom(func(t *rapid.T) uint64 {
 		bit := uint64(1) << rapid.IntRange(0, 63).Draw(t, "bit")
-		return rapid.SampledFrom([]uint64{0, 0, bit, bit - 1, -bit, anyBits.Draw(t, "bits")}).Draw(t, "shape")
+		return rapid.SampledFrom([]uint64{0, 0, bit, bit - 1, -bit, 1 << 15, 1 << 31, 1 << 63, anyBits.Draw(t, "bits")}).Draw(t, "shape")
 	})
 )
 
@@ -184,6 +184,8 @@ func TestUndefinednessIsPrecise(t *testing.T) {
 		"times zero":              {a.Mul(b), highUndefined, lane.Word{}, 0},
 		"a defined bit differs":   {a.Eq(b).ZExt(32), highUndefined, lane.Word{Val: 1}, 0},
 		"a half ignores the rest": {lane.F16ToF32.Of(a), highUndefined, lane.Word{}, 0},
+		"adding either zero":      {lane.FAdd32.Of(a, b), lane.Word{Undef: 1 << 31}, lane.Word{Val: f32(2)}, 0},
+		"times either zero":       {lane.FMul32.Of(a, b), lane.Word{Undef: 1 << 31}, lane.Word{Val: f32(2)}, 1 << 31},
 		"a NaN's payload":         {lane.FAdd32.Of(a, b), lane.Word{Val: nan32}, lane.Word{}, 0x803fffff},
 	} {
 		got, _ := new(lane.Interpreter).Eval(lane.NewFunc(c.expr, nil).Code(), &lane.Args{c.a, c.b})

@@ -107,7 +107,7 @@ func undefSelect(_ Width, c, a, b Word) uint64 {
 // every operand bit. A float that is surely a NaN counts as defined, and a NaN
 // result has an undefined sign and payload. After a signalling operand, LLVM
 // does not promise that the result is quiet either.
-func (p *Prim) undefOpaque(result uint64, operands [3]Word) uint64 {
+func (p *Prim) undefOpaque(w Width, result uint64, operands [3]Word) uint64 {
 	maySignal := false
 	for i, format := range p.Operands {
 		x := operands[i]
@@ -115,6 +115,8 @@ func (p *Prim) undefOpaque(result uint64, operands [3]Word) uint64 {
 		case format != Integer && format.IsNaN(x.Ones()):
 			maySignal = maySignal || x.Ones()&format.Quiet() == 0
 		case format == Half && uint16(x.Undef) == 0:
+		case format != Integer && x.Undef&(2*format.Sign()-1) == format.Sign():
+			return p.undefEitherSign(w, result, operands, i)
 		case x.Undef != 0 && p.Result == Half:
 			return 0xffff
 		case x.Undef != 0:
@@ -131,13 +133,23 @@ func (p *Prim) undefOpaque(result uint64, operands [3]Word) uint64 {
 	}
 }
 
+// undefEitherSign tries both signs of operand i. That keeps a zero of unknown
+// sign, which nsz makes, from spoiling all that is computed from it.
+func (p *Prim) undefEitherSign(w Width, result uint64, operands [3]Word, i int) uint64 {
+	operands[i].Undef = 0
+	undefined := p.undefOpaque(w, result, operands)
+	operands[i].Val ^= p.Operands[i].Sign()
+	other := p.Apply(w, operands[0], operands[1], operands[2])
+	return undefined | other.Undef | (result ^ other.Val)
+}
+
 // Apply computes p at operand width w, with the result's undefined bits. Bits
 // above the result's width are left for the caller to mask.
 func (p *Prim) Apply(w Width, a, b, c Word) Word {
 	result := Word{Val: p.eval(uint(w), a.Val, b.Val, c.Val)}
 	switch {
 	case p.undefined == nil:
-		result.Undef = p.undefOpaque(result.Val, [3]Word{a, b, c})
+		result.Undef = p.undefOpaque(w, result.Val, [3]Word{a, b, c})
 	case a.Undef|b.Undef|c.Undef != 0:
 		result.Undef = p.undefined(w, a, b, c)
 	}
