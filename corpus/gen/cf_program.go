@@ -7,18 +7,6 @@ import (
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
-func init() {
-	for _, name := range []string{"lower-control-flow", "si-lower-control-flow", "phi-node-elimination"} {
-		generators[name] = ControlFlow
-	}
-	for _, name := range []string{"collapse-endcf", "si-optimize-exec-masking-pre-ra", "regalloc-fast", "regallocfast"} {
-		generators[name] = LoweredControlFlow
-	}
-	for _, name := range []string{"optimize-exec-masking", "si-optimize-exec-masking"} {
-		generators[name] = AllocatedControlFlow
-	}
-}
-
 var (
 	opReadLane      = isa.Op("V_READLANE_B32")
 	opReadFirstLane = isa.Op("V_READFIRSTLANE_B32")

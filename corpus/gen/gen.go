@@ -19,6 +19,10 @@ type Generator func(draw.Source, isa.Target) *prog.Function
 var generators = map[string]Generator{
 	"dpp-combine": DPP, "gcn-dpp-combine": DPP,
 	"fold-operands": Foldable, "si-fold-operands": Foldable,
+	"lower-control-flow": ControlFlow, "si-lower-control-flow": ControlFlow, "phi-node-elimination": ControlFlow,
+	"collapse-endcf": LoweredControlFlow, "si-optimize-exec-masking-pre-ra": LoweredControlFlow,
+	"regalloc-fast": LoweredControlFlow, "regallocfast": LoweredControlFlow,
+	"optimize-exec-masking": AllocatedControlFlow, "si-optimize-exec-masking": AllocatedControlFlow,
 }
 
 // ForPass is the generator that suits a pass, by our name for it or LLVM's.

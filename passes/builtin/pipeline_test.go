@@ -1,0 +1,98 @@
+package builtin
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gcnsim/gcnsim/corpus/draw"
+	"github.com/gcnsim/gcnsim/corpus/gen"
+	"github.com/gcnsim/gcnsim/internal/passtest"
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/prog"
+	"github.com/gcnsim/gcnsim/passes"
+	"github.com/gcnsim/gcnsim/passes/regalloc"
+)
+
+// pipeline runs every pass, from SSA to allocated code, and shows each one's
+// output to observe.
+func pipeline(spills string, observe func(*prog.Function)) passes.Rewrite {
+	var rewrites []passes.Rewrite
+	for _, b := range All() {
+		variant := ""
+		if slices.Contains(b.Variants, spills) {
+			variant = spills
+		}
+		rewrites = append(rewrites, b.New(variant, ""))
+	}
+	return func(f *prog.Function) error {
+		for _, rewrite := range rewrites {
+			if err := rewrite(f); err != nil {
+				return err
+			}
+			observe(f)
+		}
+		return nil
+	}
+}
+
+func ignore(*prog.Function) {}
+
+func anySSAProgram(s draw.Source, t isa.Target) *prog.Function {
+	return draw.OneOf(s, gen.ControlFlow, gen.ControlFlow, gen.DPP, gen.Foldable)(s, t)
+}
+
+func TestLLVMAcceptsEveryStage(t *testing.T) {
+	const programs = 8
+	for _, target := range passtest.Targets(t) {
+		var stages []*prog.Function
+		for _, spills := range regalloc.Builtin.Variants {
+			passtest.Changed(t, pipeline(spills, func(f *prog.Function) { stages = append(stages, f.Clone()) }), anySSAProgram, target, programs)
+		}
+		passtest.LLVMAccepts(t, stages, passtest.VersionsFor(target)...)
+	}
+}
+
+// manyIfs has two blocks for each if. The ifs are nested, or one after another.
+func manyIfs(t testing.TB, ifs int, nested bool) *prog.Function {
+	var code strings.Builder
+	code.WriteString("bb.0:\nliveins: $vgpr0\n%0:vgpr_32 = COPY $vgpr0\n")
+	value, block := 0, 0
+	var emit func(i int)
+	emit = func(i int) {
+		test, saved, inside, merged := 4*i+1, 4*i+2, 4*i+3, 4*i+4
+		outside, from, join := value, block, block+2
+		if nested {
+			join = 2*ifs - i
+		}
+		block++
+		fmt.Fprintf(&code, "%%%d:sreg_64 = V_CMP_NE_U32_e64 %d, %%%d\n%%%d:sreg_64 = SI_IF %%%[1]d, %%bb.%[5]d\n", test, i%64, outside, saved, join)
+		fmt.Fprintf(&code, "bb.%d:\n%%%d:vgpr_32 = V_ADD_U32_e32 3, %%%d\n", block, inside, outside)
+		if value = inside; nested && i+1 < ifs {
+			emit(i + 1)
+		}
+		fmt.Fprintf(&code, "bb.%d:\n%%%d:vgpr_32 = PHI %%%d, %%bb.%d, %%%d, %%bb.%d\nSI_END_CF %%%d\n", join, merged, outside, from, value, block, saved)
+		if value, block = merged, join; !nested && i+1 < ifs {
+			emit(i + 1)
+		}
+	}
+	emit(0)
+	fmt.Fprintf(&code, "SI_RETURN_TO_EPILOG %%%d\n", value)
+	return passtest.Read(t, isa.DefaultTarget, code.String())
+}
+
+func BenchmarkManyBlocks(b *testing.B) {
+	for _, nested := range []bool{false, true} {
+		for _, blocks := range []int{500, 5000} {
+			b.Run(fmt.Sprintf("nested=%v/blocks=%d", nested, blocks), func(b *testing.B) {
+				f, rewrite := manyIfs(b, blocks/2, nested), pipeline("", ignore)
+				for b.Loop() {
+					if err := rewrite(f.Clone()); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,10 @@
+package execmask
+
+import (
+	"testing"
+
+	"github.com/gcnsim/gcnsim/corpus/gen"
+	"github.com/gcnsim/gcnsim/internal/passtest"
+)
+
+func BenchmarkCopyAndRewrite(b *testing.B) { passtest.Benchmark(b, Builtin.New("", ""), gen.AllocatedControlFlow) }
