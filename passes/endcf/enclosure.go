@@ -81,7 +81,7 @@ func defines(in *prog.Instr, mask prog.Operand) bool {
 	return in.Op.NumDefs > 0 && in.Ops[0].SameReg(mask)
 }
 
-func (s *search) isEnclosed(mask prog.Operand, at, save place) bool {
+func (s *search) provesEnclosed(mask prog.Operand, at, save place) bool {
 	s.asked = s.asked[:0]
 	return s.hasOnlyLanesOf(save, mask, at)
 }

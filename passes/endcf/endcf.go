@@ -38,8 +38,8 @@ type rules struct {
 	// needsLanes reports whether an instruction between the restores must run
 	// with the inner lanes back.
 	needsLanes func(*prog.Function, *prog.Instr) bool
-	// savesAllLanes reports whether an instruction leaves the whole of EXEC in its result.
-	savesAllLanes func(isa.Target, *prog.Instr) bool
+	// findSave finds the copy of the whole of EXEC that a mask holds at a place.
+	findSave func(s *search, mask prog.Operand, at place) (save place, ok bool)
 	// isEnclosed reports whether a mask has only lanes that were active at save.
 	isEnclosed func(s *search, mask prog.Operand, at, save place) bool
 	// discardsExec reports whether nothing sees EXEC, or any register that the
@@ -48,9 +48,9 @@ type rules struct {
 }
 
 var soundRules = rules{
-	needsLanes:    flow.DependsOnExec,
-	savesAllLanes: copiesExec,
-	isEnclosed:    (*search).isEnclosed,
+	needsLanes: flow.DependsOnExec,
+	findSave:   (*search).copyOfExec,
+	isEnclosed: (*search).provesEnclosed,
 	discardsExec: func(f *prog.Function, exit *prog.Instr) bool {
 		return exit.Op.Kind == isa.EndProgram && !flow.DependsOnExec(f, exit)
 	},
@@ -109,8 +109,8 @@ func (s *search) isCovered(inner place) bool {
 	if !ok {
 		return false
 	}
-	save, ok := s.soleDefinition(outerMask, inner)
-	return ok && s.savesAllLanes(s.f.Target, s.instr(save)) && s.rules.isEnclosed(s, innerMask, inner, save)
+	save, ok := s.findSave(s, outerMask, inner)
+	return ok && s.isEnclosed(s, innerMask, inner, save)
 }
 
 // nextRestore is the mask of the restore that surely follows the one at inner,
@@ -139,6 +139,11 @@ func (s *search) nextRestore(inner place) (mask prog.Operand, ok bool) {
 		at.index++
 	}
 	return prog.Operand{}, false
+}
+
+func (s *search) copyOfExec(mask prog.Operand, at place) (save place, ok bool) {
+	save, ok = s.soleDefinition(mask, at)
+	return save, ok && copiesExec(s.f.Target, s.instr(save))
 }
 
 func copiesExec(t isa.Target, in *prog.Instr) bool {

@@ -1,7 +1,6 @@
 package endcf
 
 import (
-	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/flow"
 	"github.com/gcnsim/gcnsim/isa/prog"
 	"github.com/gcnsim/gcnsim/passes"
@@ -14,7 +13,12 @@ var faults = passes.FaultTable[rules]{
 		}
 	}},
 	{Name: "outer-mask-not-full", Summary: "trusts an outer mask that holds only the lanes that skipped the if", Break: func(r *rules) {
-		r.savesAllLanes = func(isa.Target, *prog.Instr) bool { return true }
+		r.findSave = func(s *search, mask prog.Operand, at place) (place, bool) {
+			if xor, ok := s.soleDefinition(mask, at); ok && s.instr(xor).Op == s.f.Target.MaskOpcode("S_XOR") {
+				mask, at = s.instr(xor).Ops[2], xor
+			}
+			return s.copyOfExec(mask, at)
+		}
 	}},
 	{Name: "successor-not-enclosing", Summary: "takes the next restore for that of the enclosing if", Break: func(r *rules) {
 		r.isEnclosed = func(*search, prog.Operand, place, place) bool { return true }

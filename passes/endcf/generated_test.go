@@ -7,4 +7,6 @@ import (
 	"github.com/gcnsim/gcnsim/internal/passtest"
 )
 
-func BenchmarkCopyAndRewrite(b *testing.B) { passtest.Benchmark(b, Builtin.New("", ""), gen.LoweredControlFlow) }
+func BenchmarkCopyAndRewrite(b *testing.B) {
+	passtest.Benchmark(b, Builtin.New("", ""), gen.LoweredControlFlow)
+}
