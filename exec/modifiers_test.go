@@ -53,6 +53,9 @@ var aluCases = []aluCase{
 	{name: "neg chooses signed bytes", cpu: "gfx1100", code: "v0 = V_DOT4_I32_IU8 9, v0, 8, v0, 8, 0, 0, 0, 0", in: []uint32{0xff}, want: "ffffff01"},
 	{name: "a truth table", cpu: "gfx950", code: "v0 = V_BITOP3_B32_e64 v0, v1, v2, 202", in: []uint32{0xffff0000, 0x12345678, 0x9abcdef0}, want: "1234def0"},
 	{name: "clamp on two converted halves", cpu: "gfx900", code: "v0 = V_CVT_PKRTZ_F16_F32_e64 0, v0, 1, v0, 1, 0", in: []uint32{0x40000000}, want: "00003c00"},
+	{name: "IEEE mode ignores omod", cpu: "gfx1100", code: "v0 = V_ADD_F32_e64 0, v0, 0, v0, 0, 1", in: []uint32{0x3f800000}, want: "40000000"},
+	{name: "gfx12 always applies omod", cpu: "gfx1200", code: "v0 = V_ADD_F32_e64 0, v0, 0, v0, 0, 1", in: []uint32{0x3f800000}, want: "40800000"},
+	{name: "op_sel needs its field", cpu: "gfx900", code: "v0 = V_ADD_F16_e64 12, v0, 0, v0, 0, 0", in: []uint32{0x42003c00}, want: "00004000"},
 	{name: "gfx12 has no IEEE mode", cpu: "gfx1200", code: "v0 = V_MIN_F32_e32 v0, v1", in: []uint32{0x7f800001, 0x40000000}, want: "40000000"},
 	{
 		name: "V_DIV_FMAS keeps denormal inputs", cpu: "gfx900", in: []uint32{1, 0x7f000000}, want: "34800000", mode: flushing,

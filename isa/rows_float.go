@@ -161,11 +161,14 @@ func multiplyAddRows() []Row {
 	legacyFMA := single.commutative("V_FMA_LEGACY", 3, single.fma(a, b, s2))
 	legacyFMAC := accumulating(legacyFMA, "V_FMAC_LEGACY_F32", GFX1030|GFX11)
 	legacyMAC := accumulating(legacyMAD, "V_MAC_LEGACY_F32", GFX6To7|GFX1010)
+	lowest := single.constant(single.Sign() | (single.Exponent() - 1))
+	isUnlit := single.less(lowest, s1).And(single.less(k(0), s2)).Not()
 	legacyMAC.Only = map[Form]Arch{DPP: 0, E64DPP: 0}
 	legacyFMAC.Only, legacyFMA.Only = legacyMAC.Only, legacyMAC.Only
 	return []Row{
 		on(GFX8To9, fma16), selectingHalves(fma16, GFX9Up), fma32, fma64,
 		on(hasMAD16, mad16), selectingHalves(mad16, GFX9), on(hasMAD32, mad32),
+		on(GFX6To7|GFX10Up, single.row("V_MULLIT", 3, isUnlit.Select(lowest, single.mul(a, b)))),
 		on(hasMAD32, legacyMAD), legacyMAC, on(GFX1030|GFX11Up, legacyFMA), legacyFMAC,
 		keepingHighHalf(accumulating(mad16, "V_MAC_F16", hasMAD16)),
 		keepingHighHalf(withConstant(mad16, "V_MADMK_F16", hasMAD16, 1)),

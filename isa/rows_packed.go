@@ -69,6 +69,12 @@ func integerDot(bits int, signs uint8, signedSum bool) (value, saturated expr) {
 	return value, saturateU(exact)
 }
 
+// dotOfHalves sums in singles. The manuals leave the rounding of the partial sums open.
+func dotOfHalves(addend expr) expr {
+	product := func(a, b expr) expr { return single.mul(lane.F16ToF32.Of(a), lane.F16ToF32.Of(b)) }
+	return single.add(single.add(addend, product(s0, s1)), product(high16(s0), high16(s1)))
+}
+
 func dotRows() []Row {
 	const early = GFX906 | CDNA | GFX1030
 	dot := func(name string, on Arch, operand Type, bits int, signs uint8) Row {
@@ -86,14 +92,16 @@ func dotRows() []Row {
 	}
 	const unsigned, signed = 0, 3
 
-	// The manuals leave the rounding of the partial sums open.
-	product := func(a, b expr) expr { return single.mul(lane.F16ToF32.Of(a), lane.F16ToF32.Of(b)) }
 	halves := Row{
 		Name: "V_DOT2_F32_F16", On: early | GFX11Up, Sig: sig(F32, V2F16, V2F16, F32), Twin: Self, Traits: Approximate,
-		Value: single.add(single.add(s2, product(s0, s1)), product(high16(s0), high16(s1))),
+		Value: dotOfHalves(s2),
+	}
+	narrow := Row{
+		Name: "V_DOT2_F16_F16", Family: VOP3, On: GFX11Up, Sig: sig(F16, V2F16, V2F16, F16), Twin: Self,
+		Value: lane.F32ToF16.Of(dotOfHalves(lane.F16ToF32.Of(s2))), Traits: Approximate | HasOpSel | NoClamp | NoOMod,
 	}
 	return []Row{
-		halves, short(named("V_DOT2C_F32_F16", CDNA|GFX1030|GFX11, halves)),
+		narrow, halves, short(named("V_DOT2C_F32_F16", CDNA|GFX1030|GFX11, halves)),
 		dot("V_DOT2_U32_U16", early, V2I16, 16, unsigned), dot("V_DOT2_I32_I16", early, V2I16, 16, signed),
 		dot("V_DOT4_U32_U8", early|GFX11Up, I32, 8, unsigned), dot("V_DOT4_I32_I8", early, I32, 8, signed),
 		dot("V_DOT8_U32_U4", early|GFX11Up, I32, 4, unsigned), dot("V_DOT8_I32_I4", early, I32, 4, signed),

@@ -7,6 +7,8 @@ func vop1Rows() []Row {
 	agpr := func(role Role) Slot { return Slot{Role: role, Type: I32, Accepts: AcceptAGPR} }
 	inline := func(t Type) Slot { return Slot{Role: Src0, Type: t, Accepts: AcceptInline} }
 	return []Row{
+		{Name: "V_NOP_e32", Kind: Nop, Uses: []Reg{Exec}, Traits: SideEffects},
+		{Name: "V_NOP_e64", Kind: Nop, Uses: []Reg{Exec}, Traits: SideEffects},
 		{Name: "V_MOV_B32", Sig: unaryI32, Value: s0},
 		{Name: "V_MOV_B64", On: CDNA3Up, Sig: unaryI64, Value: d0},
 		{Name: "V_MOV_B64_PSEUDO", Sig: unaryI64, Value: d0, Traits: AnyImmediate, Slots: []Slot{wideDst, wideSrc.or(anySource)}},

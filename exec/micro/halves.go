@@ -57,6 +57,9 @@ func (l *lowerer) writeHalf(o prog.Operand, value Place) {
 
 // selectHalf applies op_sel to source i, and returns the modifiers that are left.
 func (l *lowerer) selectHalf(file File, i int, x Reg, mods int64) (selected Reg, rest int64) {
+	if !l.in.Op.Has(isa.HasOpSel) {
+		return x, mods &^ (isa.ModOpSel | isa.ModOpSelHi) // LLVM does not encode them
+	}
 	sig := l.in.Op.Sig
 	if i == 0 && sig.Dst.Bits == 16 {
 		mods &^= isa.ModOpSelHi // the destination's
@@ -75,7 +78,7 @@ func (l *lowerer) selectHalf(file File, i int, x Reg, mods int64) (selected Reg,
 func (l *lowerer) placeHalf(x Reg) Reg {
 	op := l.in.Op
 	switch {
-	case op.Has(isa.WritesHighHalf) || op.Family != isa.VOP3P && l.in.Field(isa.Mods0)&isa.ModOpSelHi != 0:
+	case op.Has(isa.WritesHighHalf) || op.Has(isa.HasOpSel) && l.in.Field(isa.Mods0)&isa.ModOpSelHi != 0:
 		return l.compute(Vector, fnJoinHalves, l.previousValue(), x)
 	case !l.target.Is(op.KeepsHighHalf):
 		return x

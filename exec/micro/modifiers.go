@@ -105,8 +105,6 @@ func (l *lowerer) modifyResult(alu *aluInstr) {
 		l.weakenIfFlagged(alu)
 	case l.in.Field(isa.Clamp) != 0 && op.Saturated == nil && !l.clampOnlyRaisesExceptions():
 		l.unsupported("clamp on %s", op.Name)
-	case l.in.Field(isa.OMod) != 0 && !l.clampOnlyRaisesExceptions():
-		l.unsupported("omod on %s", op.Name)
 	default:
 		l.weakenIfFlagged(alu)
 	}
@@ -137,8 +135,9 @@ func (l *lowerer) fitResult(alu *aluInstr) {
 func (l *lowerer) finishFloat(file File, format lane.Format, x Reg) Reg {
 	_, keep := isa.DenormalBits(format)
 	omod := l.in.Field(isa.OMod) & 3
-	// Hardware ignores omod in IEEE mode and where output denormals are kept.
-	if omod == 0 || l.f.Mode&isa.ModeIEEE != 0 || l.f.Mode&keep != 0 {
+	// Before gfx12, hardware ignores omod in IEEE mode and where output denormals are kept.
+	modeDisables := l.f.Mode&(isa.ModeIEEE|keep) != 0 && !l.target.Is(isa.GFX12)
+	if omod == 0 || modeDisables || l.in.Op.Sig.Dst.Packed {
 		x = l.flushUnless(keep, file, format, x)
 	} else {
 		if l.readings&FlushBeforeOMod != 0 {
@@ -148,7 +147,7 @@ func (l *lowerer) finishFloat(file File, format lane.Format, x Reg) Reg {
 		x = l.compute(file, fnScale[format], x, l.constant(file, int(format.Width()/32), factor))
 	}
 	if l.in.Field(isa.Clamp) != 0 {
-		x = l.apply(file, fnClamp[format], maskIf(l.f.Mode&isa.ModeDX10Clamp != 0), x).Dst
+		x = l.apply(file, fnClamp[format], maskIf(l.f.Mode&isa.ModeDX10Clamp != 0 || l.target.Is(isa.GFX12)), x).Dst
 	}
 	return x
 }

@@ -44,7 +44,7 @@ var (
 	Trunc        = define("Trunc", prim.Trunc).undefinedBy(undefMoved(prim.Trunc))
 	Reverse      = define("Reverse", prim.Reverse).undefinedBy(undefMoved(prim.Reverse))
 	PopCount     = define("PopCount", prim.PopCount)
-	LeadingZeros = define("LeadingZeros", prim.LeadingZeros)
+	LeadingZeros = define("LeadingZeros", prim.LeadingZeros).undefinedBy(undefLeadingZeros)
 )
 
 // The float primitives each have one format.

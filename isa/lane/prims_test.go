@@ -181,6 +181,7 @@ func TestUndefinednessIsPrecise(t *testing.T) {
 		"a mask hides":            {a.And(b), highUndefined, lane.Word{Val: 0xff00ff}, 0xff0000},
 		"carries go only up":      {a.Add(b), highUndefined, lane.Word{Val: 0xffff}, 0xffff0000},
 		"a shift moves":           {a.LShr(b), highUndefined, lane.Word{Val: 8}, 0xffff00},
+		"a count stops at a one":  {a.Reverse().LeadingZeros(), highUndefined, lane.Word{}, 0},
 		"times zero":              {a.Mul(b), highUndefined, lane.Word{}, 0},
 		"a defined bit differs":   {a.Eq(b).ZExt(32), highUndefined, lane.Word{Val: 1}, 0},
 		"a half ignores the rest": {lane.F16ToF32.Of(a), highUndefined, lane.Word{}, 0},

@@ -91,6 +91,14 @@ func asSigned(rule undefRule) undefRule {
 	}
 }
 
+// undefLeadingZeros needs no bit below the highest that is surely set.
+func undefLeadingZeros(_ Width, a, _, _ Word) uint64 {
+	if a.Ones() > a.Undef {
+		return 0
+	}
+	return everyBit
+}
+
 func undefEither(a, b Word) uint64 { return a.Undef | b.Undef | (a.Val ^ b.Val) }
 
 func undefSelect(_ Width, c, a, b Word) uint64 {
