@@ -55,7 +55,7 @@ func (c *checker) instruction(in *prog.Instr) {
 		case o.Kind == prog.Register:
 			c.register(in, i, &scalars)
 		case o.Kind == prog.Immediate && slot.Accepts == isa.AcceptField:
-			c.field(slot.Role, o.Imm)
+			c.field(op, slot.Role, o.Imm)
 		case o.Kind == prog.Immediate:
 			c.immediate(in, i, &scalars)
 		case (o.Kind == prog.BlockRef) != (slot.Accepts == isa.AcceptBlock) && o.Kind != prog.Symbolic:
@@ -137,10 +137,10 @@ var fieldLimits = [isa.NumRoles]int64{
 	isa.DstSel: isa.SelDword, isa.Src0Sel: isa.SelDword, isa.Src1Sel: isa.SelDword, isa.DstUnused: isa.UnusedPreserve,
 }
 
-func (c *checker) field(role isa.Role, value int64) {
+func (c *checker) field(op *isa.Opcode, role isa.Role, value int64) {
 	switch limit := fieldLimits[role]; {
-	case role == isa.DPPControl:
-		if uint64(value) >= isa.NumDPPCtrls || !c.f.Target.Is(isa.DPPCtrl(value).On()) {
+	case role == isa.DPPControl && !op.IsDPP8():
+		if uint64(value) >= isa.NumDPPCtrls || !op.AllowsControl(c.f.Target, isa.DPPCtrl(value)) {
 			c.report(DPPControl, "%s has no %s", c.f.Target.Name, isa.DPPCtrl(value))
 		}
 	case limit != 0 && uint64(value) > uint64(limit):
