@@ -63,3 +63,22 @@ func TestDPPMasksEnableRowsAndBanks(t *testing.T) {
 		}
 	}
 }
+
+func TestDPP8SourceLanes(t *testing.T) {
+	const reversed = 0o01234567
+	for n, want := range map[int]int{0: 7, 2: 5, 7: 0, 8: 15, 61: 58} {
+		if got := isa.DPP8Source(reversed, n); got != want {
+			t.Errorf("lane %d reads %d, want %d", n, got, want)
+		}
+	}
+}
+
+func TestDPPFormsOfAssembly(t *testing.T) {
+	dpp := isa.Op("V_ADD_F32_dpp")
+	if op := dpp.AsDPP8(); !op.IsDPP8() || op.Takes(isa.RowMask) || op.Index(isa.Src1) != dpp.Index(isa.Src1) || op.On != isa.GFX10Up {
+		t.Errorf("%v on %b has %v", op, op.On, op.Slots)
+	}
+	if op := dpp.WithFetchInactive(); op.IsDPP8() || op.Index(isa.FetchInactive) != len(dpp.Slots) || op.On != isa.GFX10Up {
+		t.Errorf("%v on %b has %v", op, op.On, op.Slots)
+	}
+}

@@ -90,6 +90,7 @@ var formerNames = map[string]string{
 	"WWM": "STRICT_WWM", "ENTER_WWM": "ENTER_STRICT_WWM", "EXIT_WWM": "EXIT_STRICT_WWM",
 	"V_MUL_LO_I32": "V_MUL_LO_U32_e64", "V_ADD_I32_gfx9": "V_ADD_I32_e64", "V_SUB_I32_gfx9": "V_SUB_I32_e64",
 	"S_SETPC_B64_return_gfx": "S_SETPC_B64_return", "S_MOV_B32_sideeffects": "S_MOV_B32",
+	"V_CNDMASK_B16_e64": "V_CNDMASK_B16_fake16_e64", "V_CNDMASK_B16_e64_dpp": "V_CNDMASK_B16_fake16_e64_dpp",
 }
 
 // carryNames are what the operations with a carry-out were called until LLVM
@@ -102,7 +103,7 @@ const true16, fake16 = "_t16", "_fake16"
 
 var true16In19 = []string{
 	"V_ADD_F16", "V_CEIL_F16", "V_COS_F16", "V_CVT_I32_I16", "V_CVT_U32_U16", "V_EXP_F16", "V_FLOOR_F16",
-	"V_FRACT_F16", "V_FREXP_MANT_F16", "V_LOG_F16", "V_MAX_F16", "V_MIN_F16", "V_MUL_F16", "V_NOT_B16",
+	"V_FRACT_F16", "V_FREXP_MANT_F16", "V_LOG_F16", "V_MAX_F16", "V_MIN_F16", "V_MOV_B16", "V_MUL_F16", "V_NOT_B16",
 	"V_RCP_F16", "V_RNDNE_F16", "V_RSQ_F16", "V_SAT_PK_U8_I16", "V_SIN_F16", "V_SQRT_F16", "V_SUBREV_F16",
 	"V_SUB_F16", "V_TRUNC_F16",
 }
@@ -117,8 +118,10 @@ var standIns = map[string]struct {
 	since int
 	name  string
 }{
-	"SI_SPILL_S32_TO_VGPR":     {18, "V_WRITELANE_B32"},
-	"SI_RESTORE_S32_FROM_VGPR": {18, "V_READLANE_B32"},
+	"SI_SPILL_S32_TO_VGPR":         {18, "V_WRITELANE_B32"},
+	"SI_RESTORE_S32_FROM_VGPR":     {18, "V_READLANE_B32"},
+	"V_CNDMASK_B16_fake16_e64":     {20, "V_CNDMASK_B16_e64"},
+	"V_CNDMASK_B16_fake16_e64_dpp": {20, "V_CNDMASK_B16_e64_dpp"},
 }
 
 // formerImplicit are implicit operands that older versions insist on.
@@ -182,8 +185,8 @@ func isVectorSpill(op *isa.Opcode) bool {
 	return (op.Kind == isa.SpillSave || op.Kind == isa.SpillRestore) && op.Takes(isa.SOffset)
 }
 
-func isNoDstClass(op *isa.Opcode) bool {
-	return strings.HasPrefix(op.Name, "V_CMPX_CLASS_") && strings.HasSuffix(op.Name, "_nosdst_e64")
+func isClassWithMaskModifiers(op *isa.Opcode) bool {
+	return strings.Contains(op.Name, "_CLASS_") && op.Takes(isa.Mods1) && op.Form != isa.SDWA
 }
 
 var (
@@ -208,10 +211,13 @@ var changes = []change{
 	{from: 13, until: 15, applies: transfers(isa.MUBUF), before: isa.Swizzled, with: []column{mustBeZero}},
 
 	{until: 15, applies: named("V_MAX3_F16_e64", "V_MED3_F16_e64", "V_MIN3_F16_e64"), without: []isa.Role{isa.OMod}},
+	{until: 15, applies: named("V_FMA_F16_gfx9_e64", "V_MAD_F16_gfx9_e64", "V_DIV_FIXUP_F16_gfx9_e64"), without: []isa.Role{isa.OMod}},
+	{until: 19, applies: named("V_FMAC_F16_fake16_e64"), before: atEnd, with: []column{mustBeZero}},
+	{until: 19, applies: named("V_FMAC_F16_fake16_e64_dpp"), before: isa.DPPControl, with: []column{mustBeZero}},
 	{until: 15, applies: named("V_DOT2C_I32_I16_e64", "V_DOT4C_I32_I8_e64", "V_DOT8C_I32_I4_e64"), without: []isa.Role{isa.Mods0, isa.Mods1, isa.Mods2, isa.Clamp}},
 	{until: 19, applies: named("V_MAXIMUM_F16_e64", "V_MINIMUM_F16_e64", "V_MAXMIN_F16_e64", "V_MINMAX_F16_e64"), without: []isa.Role{isa.OpSel}},
 	{until: 19, applies: named("V_SET_INACTIVE_B32"), without: []isa.Role{isa.Mods0, isa.Mods1, isa.MaskSrc}},
-	{until: 19, applies: isNoDstClass, without: []isa.Role{isa.Mods1}},
+	{until: 19, applies: isClassWithMaskModifiers, without: []isa.Role{isa.Mods1}},
 	{until: 20, applies: named("V_DOT4_I32_I8", "V_DOT4_U32_U8", "V_DOT8_I32_I4", "V_DOT8_U32_U4", "V_DOT4_I32_IU8", "V_DOT8_I32_IU4"), before: isa.NegLo, with: []column{dropped, dropped}},
 }
 
