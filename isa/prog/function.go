@@ -13,8 +13,15 @@ import (
 type Module struct {
 	File      string
 	Functions []*Function
+	Globals   []Global
 	IR        string // the LLVM IR that a MIR file embeds
 	LLVM      int    // the major version whose dialect the file shows; 0 if it does not
+}
+
+// A Global is data that code can take the address of, such as a table of constants.
+type Global struct {
+	Name string
+	Data []byte // its initial contents
 }
 
 // A Function is a machine function.

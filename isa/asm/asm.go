@@ -1,0 +1,96 @@
+// Package asm reads AMDGPU assembly: what llc and llvm-objdump print, and what
+// people write. Instructions get the opcodes and operand layouts that they have
+// in MIR. One that is not modelled is kept, under an isa.Unmodelled opcode.
+//
+// Macros and conditionals are expanded by llvm-mc, and a code object is
+// disassembled by llvm-objdump. Nothing else needs LLVM.
+package asm
+
+import (
+	"bytes"
+	"cmp"
+	"debug/elf"
+	"fmt"
+	"strings"
+
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/prog"
+	"github.com/gcnsim/gcnsim/isa/runline"
+)
+
+// The limits, past which Read refuses a file.
+const (
+	MaxFileBytes = 128 << 20
+	MaxDataBytes = 64 << 20 // of all data sections together
+)
+
+// Options say what a file does not, or override what it does.
+type Options struct {
+	// Target is the processor. If it is zero, that is what the file says, in a
+	// directive or else its first RUN line, and otherwise isa.DefaultTarget.
+	Target isa.Target
+	Lanes  int // overrides the wave size
+}
+
+// Read parses assembly or a code object. Its errors are of type *prog.Error.
+func Read(file string, data []byte, opts Options) (m *prog.Module, err error) {
+	defer catch(func(failure *prog.Error) { failure.File, err = file, failure })
+	if len(data) > MaxFileBytes {
+		fail(fileStart, "the file is larger than the limit of %d MiB", MaxFileBytes>>20)
+	}
+	text := strings.TrimPrefix(string(data), "\ufeff")
+	if IsCodeObject(data) {
+		text = disassemble(data)
+		file += " (disassembled)"
+	}
+	l := scanListing(text)
+	target := l.chooseTarget(text, opts)
+	if l.needsExpansion.Line != 0 {
+		text = expand(file, text, target, l.needsExpansion)
+		file += " (expanded)"
+		l = scanListing(text)
+	}
+	return l.module(file, target, opts.Lanes), nil
+}
+
+// IsCodeObject reports whether data is a binary, which Read would disassemble.
+func IsCodeObject(data []byte) bool { return bytes.HasPrefix(data, []byte(elf.ELFMAG)) }
+
+var fileStart = prog.Pos{Line: 1, Column: 1}
+
+// catch, when deferred, hands on what fail threw.
+func catch(handle func(*prog.Error)) {
+	switch failure := recover().(type) {
+	case nil:
+	case *prog.Error:
+		handle(failure)
+	default:
+		panic(failure)
+	}
+}
+
+// fail ends the reading.
+func fail(pos prog.Pos, format string, args ...any) {
+	panic(&prog.Error{Pos: pos, Cause: fmt.Sprintf(format, args...)})
+}
+
+func (l *listing) chooseTarget(text string, opts Options) isa.Target {
+	if opts.Target.Arch != 0 {
+		return opts.Target
+	}
+	if l.processor != "" {
+		target, err := isa.LookupTarget(l.processor)
+		if err != nil {
+			fail(l.processorPos, "%v", err)
+		}
+		return target
+	}
+	var target isa.Target
+	if commands := runline.Parse(text); len(commands) > 0 {
+		var err error
+		if target, err = commands[0].Target(); err != nil {
+			fail(prog.Pos{Line: int32(commands[0].Number), Column: 1}, "%v", err)
+		}
+	}
+	return cmp.Or(target, isa.DefaultTarget)
+}
