@@ -161,6 +161,8 @@ func (b *binding) bindOperand(role isa.Role, o *operand) bool {
 		return o.kind == isRegister && o.reg == b.Target.VCC() && o.mods == 0 || b.reject(o.pos, "expected VCC, in a wave of %d", b.Target.Lanes)
 	case i < 0:
 		return o.kind == isOff || b.reject(o.pos, `expected "off"`)
+	case role == isa.Offset && o.kind == isRegister && o.reg == isa.Null:
+		return true
 	case o.mods != 0 && !b.bindSigns(role, o):
 		return false
 	}
