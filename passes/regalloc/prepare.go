@@ -33,7 +33,7 @@ func (a *allocator) prepare() error {
 }
 
 func (a *allocator) check(in *prog.Instr) error {
-	if flow.IsOpaque(in) || in.Flags&prog.Bundled != 0 {
+	if flow.IsOpaque(in) || in.Flags&prog.Bundled != 0 || hasTwoVectorResults(a.Function, in) {
 		return fmt.Errorf("cannot allocate registers around %v", in.Op)
 	}
 	for _, o := range in.Ops {
@@ -42,6 +42,12 @@ func (a *allocator) check(in *prog.Instr) error {
 		}
 	}
 	return nil
+}
+
+// hasTwoVectorResults picks out the swaps and dual instructions, whose ties and
+// register banks the allocator does not follow.
+func hasTwoVectorResults(f *prog.Function, in *prog.Instr) bool {
+	return in.Op.NumDefs > 1 && f.IsVector(in.Ops[1])
 }
 
 // makeRoomAmongTerminators turns _term instructions into ordinary ones where

@@ -73,10 +73,11 @@ func keepsOldValue(in *prog.Instr, o *prog.Operand) bool {
 	return !flow.Overwrites(o) || o.Has(prog.Implicit) || in.Op.Implied == isa.ImpliedDst
 }
 
+// reachesInactiveLanes errs towards yes, which costs only time.
 func reachesInactiveLanes(in *prog.Instr) bool {
 	switch in.Op.Kind {
-	case isa.ReadLane, isa.WriteLane, isa.ReadFirstLane:
-		return true
+	case isa.ALU, isa.Copy, isa.ImplicitDef, isa.Kill, isa.Load, isa.Store, isa.Atomic, isa.Return, isa.EndProgram:
+		return in.Op.Has(isa.WholeWave) || in.Field(isa.FetchInactive) != 0 || in.Field(isa.DPP8Fetch) == isa.DPP8FetchesInactive
 	}
-	return in.Op.Has(isa.WholeWave) || in.Field(isa.FetchInactive) != 0
+	return true
 }
