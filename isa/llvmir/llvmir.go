@@ -20,7 +20,8 @@ type Module struct {
 	groups   map[string]map[string]string // by "#N"
 	types    map[string]string            // by "%name"
 	metadata map[string]string            // the contents of each tuple, by "!N"
-	layouts  sync.Map                     // of the named types
+	aliased  map[string]bool
+	layouts  sync.Map // of the named types
 }
 
 // A Function is a definition.
@@ -39,7 +40,10 @@ type Function struct {
 
 // Scan reads the outline of a module.
 func Scan(text string) *Module {
-	m := &Module{Text: text, byName: map[string]*Function{}, groups: map[string]map[string]string{}, types: map[string]string{}, metadata: map[string]string{}}
+	m := &Module{
+		Text: text, byName: map[string]*Function{}, groups: map[string]map[string]string{}, types: map[string]string{}, metadata: map[string]string{},
+		aliased: map[string]bool{},
+	}
 	for s := (scanner{text: text}); ; s.skipLine() {
 		word := s.next()
 		switch {
@@ -55,6 +59,12 @@ func Scan(text string) *Module {
 		case word == "target" && s.next() == "triple":
 			s.next()
 			m.Triple = inside(s.next())
+		case word[0] == '@':
+			line, _, _ := strings.Cut(text[s.at:], "\n")
+			if _, aliasee, ok := strings.Cut(line, " alias "); ok {
+				name := scanner{text: aliasee[strings.LastIndexByte(aliasee, '@')+1:]}
+				m.aliased[Unquote(name.next())] = true
+			}
 		case word[0] == '%' && s.next() == "=" && s.next() == "type":
 			m.types[word] = s.next()
 		case word[0] == '!' && s.next() == "=" && s.next() == "!":

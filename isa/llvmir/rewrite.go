@@ -18,9 +18,6 @@ func (m *Module) Rewrite(edit func(*Function) string) string {
 	return text.String() + m.Text[done:]
 }
 
-// Text is the definition as it stands.
-func (f *Function) Text() string { return f.text }
-
 const uncompiled = "available_externally"
 
 var (
@@ -44,8 +41,12 @@ func (f *Function) Compiled(name, group string) string {
 	return head + "@" + Quote(name) + f.text[f.nameAt[1]:f.attrsEndAt] + group + tail
 }
 
-// Uncompiled is the definition with a linkage that makes llc pass it over.
+// Uncompiled is the definition with a linkage that makes llc pass it over,
+// unless an alias forbids that.
 func (f *Function) Uncompiled() string {
+	if f.module.aliased[f.Name] {
+		return f.text
+	}
 	prefix := slices.DeleteFunc(slices.Clone(f.prefix), func(word string) bool { return slices.Contains(linkages, word) })
 	return "define " + uncompiled + " " + strings.Join(prefix, " ") + " " + f.text[f.nameAt[0]:f.attrsEndAt] + f.sharedTail()
 }

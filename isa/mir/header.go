@@ -15,14 +15,14 @@ import (
 // holds. It never changes once the function is read.
 type header struct {
 	origin     Origin
-	siblings   int // the number of functions in the file
 	definition *llvmir.Function
 	features   string
 	sections   document
 	info       *functionInfo
 
 	vregs    map[int32]*vregNotes
-	declared []isa.Reg // in "registers"
+	subNames map[isa.SubReg]string // those that are not the plain ones
+	declared []isa.Reg             // in "registers"
 	liveIns  []liveIn
 	stack    []prog.StackObject
 	stackIDs []int
@@ -48,17 +48,17 @@ func (h *header) notes(r isa.Reg) *vregNotes {
 	return h.vregs[r.Index]
 }
 
-func (r *reader) function(d document, siblings int) *prog.Function {
+func (r *reader) function(d document) *prog.Function {
 	name := d.find("name")
 	f := &prog.Function{Name: name.value(), Mode: isa.DefaultMode, ABI: &prog.ABI{}, TracksLiveness: d.find("tracksRegLiveness").value() == "true"}
 	if !isKey(f.Name) {
 		f.Name = decode[string](r, name)
 	}
-	if f.Name == "" {
+	if name.text == "" {
 		r.failAt(d[0].at, "the function has no name")
 	}
 	f.Pos = r.position(name.at)
-	h := &header{origin: r.origin, siblings: siblings, definition: r.origin.IR.Function(f.Name), sections: d}
+	h := &header{origin: r.origin, definition: r.origin.IR.Function(f.Name), sections: d}
 	f.Header = h
 	r.chooseTarget(f, h, name.at)
 	if h.definition != nil {

@@ -254,7 +254,7 @@ func (p *printer) operand(o *prog.Operand) {
 		p.put("%bb.")
 		p.putInt(int(o.Imm))
 	case prog.SubRegIndex:
-		p.put("%subreg.", o.Sub.String())
+		p.put("%subreg.", p.subRegister(o.Sub))
 	case prog.StackSlot:
 		if int(o.Imm) < len(p.f.Stack) && p.f.Stack[o.Imm].Fixed {
 			p.put("%fixed-stack.")
@@ -278,7 +278,7 @@ func (p *printer) register(o *prog.Operand) {
 			p.out = o.Reg.Append(p.out)
 		}
 		if !o.Sub.IsWhole() {
-			p.put(".", o.Sub.String())
+			p.put(".", p.subRegister(o.Sub))
 		}
 		lacksDef := int(o.Reg.Index) < len(p.needsClass) && p.needsClass[o.Reg.Index]
 		if class := p.classOf(o.Reg); class != nil && (o.IsDef() || lacksDef) {
@@ -290,6 +290,13 @@ func (p *printer) register(o *prog.Operand) {
 	if o.TiedDef != 0 {
 		p.printf("(tied-def %d)", o.TiedDef-1)
 	}
+}
+
+func (p *printer) subRegister(sub isa.SubReg) string {
+	if name, ok := p.h.subNames[sub]; ok {
+		return name
+	}
+	return sub.String()
 }
 
 // classOf is nil for a register that a faulty pass left without a class.

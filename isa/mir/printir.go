@@ -51,10 +51,9 @@ var conventionKeywords = [...]string{prog.Kernel: "amdgpu_kernel ", prog.Shader:
 func (p *printer) ir(m *prog.Module, names []string) {
 	origin := p.commonOrigin(m)
 	w := irWriter{base: origin.IR, groups: map[targetKey]string{}}
-	compiled, isWhole := map[*llvmir.Function]string{}, true
+	compiled := map[*llvmir.Function]string{}
 	for i, f := range m.Functions {
 		h := headerOf(f)
-		isWhole = isWhole && h.siblings == len(m.Functions) && names[i] == f.Name
 		switch own := w.base.Function(names[i]); {
 		case own != nil:
 			compiled[own] = own.Compiled(own.Name, w.group(f, own))
@@ -65,10 +64,10 @@ func (p *printer) ir(m *prog.Module, names []string) {
 		}
 	}
 	text := w.base.Rewrite(func(definition *llvmir.Function) string {
-		if isWhole || compiled[definition] != "" {
-			return cmp.Or(compiled[definition], definition.Text())
+		if text, ok := compiled[definition]; ok {
+			return text
 		}
-		return definition.Uncompiled()
+		return definition.Uncompiled() // or llc would run its passes on no blocks, and many crash
 	})
 	if triple := "target triple = " + strconv.Quote(origin.Triple) + "\n"; w.base.Triple == "" {
 		text = triple + text

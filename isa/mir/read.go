@@ -125,7 +125,7 @@ func Read(file string, data []byte, opts Options) (m *prog.Module, err error) {
 	}
 	m.LLVM = r.shown
 	for i, d := range documents {
-		m.Functions[i] = r.function(d, len(documents))
+		m.Functions[i] = r.function(d)
 	}
 	return m, nil
 }

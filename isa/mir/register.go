@@ -119,11 +119,34 @@ func cutPart(name string) (string, isa.Part) {
 }
 
 func (p *parser) subRegister() isa.SubReg {
+	return p.subRegisterNamed(p.word())
+}
+
+// subRegisterByHalves parses a name that lists some words as two halves, as LLVM
+// does for the spans that it has no plain name for.
+func (p *parser) subRegisterByHalves(name string) isa.SubReg {
+	plain := halvesOfWord.ReplaceAllString(name, "$1")
+	if strings.Contains(plain, "_lo16_") {
+		p.failAt(p.at-len(name), "%.60q is not a sub-register", name)
+	}
+	sub := p.subRegisterNamed(plain)
+	if p.h.subNames == nil {
+		p.h.subNames = map[isa.SubReg]string{}
+	}
+	p.h.subNames[sub] = name
+	return sub
+}
+
+var halvesOfWord = regexp.MustCompile(`(sub\d+)_lo16_sub\d+_hi16`)
+
+func (p *parser) subRegisterNamed(whole string) isa.SubReg {
 	const maxIndex = 31
-	whole := p.word()
 	name, part := cutPart(whole)
 	if name == "" && part != isa.Whole {
 		return isa.SubReg{Words: 1, Part: part}
+	}
+	if strings.Contains(name, "_lo16_") {
+		return p.subRegisterByHalves(whole)
 	}
 	sub := isa.SubReg{Part: part}
 	for element := range strings.SplitSeq(name, "_") {

@@ -17,8 +17,9 @@ type fate struct {
 // A walk follows the liveness flags forwards through each block.
 type walk struct {
 	*checker
-	fates []fate
-	ended []isa.Reg // the virtual registers that this block has ended
+	fates   []fate
+	ended   []isa.Reg // the virtual registers that this block has ended
+	defined []bool    // by virtual register; made on demand
 
 	live, killed, dead flow.PhysSet
 	// LLVM's verifier holds a tuple live until it is killed whole, whatever
@@ -88,10 +89,8 @@ func (w *walk) checkUses(in *prog.Instr) (flags prog.RegFlags) {
 		switch {
 		case !flow.NeedsValue(o) || in.Op.Kind == isa.Phi || o.Reg.File == isa.NoFile:
 		case o.IsVirtual():
-			if last := w.fates[o.Reg.Index]; last.block == int32(w.block+1) && last.ended != 0 {
-				w.reportEnded(o.Reg, last.ended, "is read")
-			} else if last.block == 0 && w.block == 0 && len(w.preds(0)) == 0 {
-				w.report(UndefinedVirtual, "%s is read before any definition", o.Reg)
+			if last := w.fates[o.Reg.Index]; last != (fate{block: int32(w.block + 1)}) {
+				w.checkVirtualUse(o.Reg, last)
 			}
 		case o.Reg == isa.Exec || w.live.Has(o.Reg) || flow.IsReserved(o.Reg) || w.reserved.Has(o.Reg):
 		case o.Reg.Words > 1 && w.tuples.Has(o.Reg) || hasImplicitSuperUse(in, o.Reg):
@@ -102,11 +101,37 @@ func (w *walk) checkUses(in *prog.Instr) (flags prog.RegFlags) {
 	return flags
 }
 
-// hasImplicitSuperUse reports whether in reads reg as part of a tuple, of which
+func (w *walk) checkVirtualUse(reg isa.Reg, last fate) {
+	switch {
+	case last.block == 0 && w.block == 0 && !w.hasDefinition(reg):
+		w.report(UndefinedVirtual, "%s is read, but never defined", reg)
+	case last.block != int32(w.block+1):
+	case last.ended == prog.Dead && w.block == 0: // LLVM's verifier lets this through
+	default:
+		w.reportEnded(reg, last.ended, "is read")
+	}
+}
+
+// hasDefinition is all that LLVM's verifier asks of what the entry block reads.
+func (w *walk) hasDefinition(reg isa.Reg) bool {
+	if w.defined == nil {
+		w.defined = make([]bool, len(w.fates))
+		for _, in := range w.f.Instrs {
+			for _, o := range in.Ops {
+				if o.IsDef() && o.IsVirtual() {
+					w.defined[o.Reg.Index] = true
+				}
+			}
+		}
+	}
+	return w.defined[reg.Index]
+}
+
+// hasImplicitSuperUse reports whether in names reg as part of a tuple, of which
 // only some need be defined.
 func hasImplicitSuperUse(in *prog.Instr, reg isa.Reg) bool {
 	return slices.ContainsFunc(in.Ops, func(o prog.Operand) bool {
-		return o.IsUse() && o.Has(prog.Implicit) && o.Reg != reg && o.Reg.Contains(reg)
+		return o.Has(prog.Implicit) && o.Reg != reg && o.Reg.Contains(reg)
 	})
 }
 

@@ -89,7 +89,7 @@ func (c *checker) register(in *prog.Instr, i int, scalars *bus) {
 	}
 	if want := slot.Type.Words(t); want != words && want != 0 && !isa.Null.Contains(o.Reg) {
 		c.report(OperandSize, "%s has %d bits, not %d", slot.Role, 32*words, 32*want)
-	} else if words > 1 && !isAligned(t, o, file, words, class) {
+	} else if words > 1 && !o.Has(prog.Undef) && !isAligned(t, o, file, words, class) {
 		c.report(Alignment, "%s, %s, is not aligned as %s requires", slot.Role, o.Reg, t.Name)
 	}
 	if dst := in.Ops[0].Reg; slot.Tied && class == nil && dst.IsPhysical() && dst != o.Reg {

@@ -1,6 +1,6 @@
 // Package wellformed finds what makes a function malformed: much of what LLVM's
 // machine verifier rejects, and also code that the verifier lets through but
-// that cannot be encoded or reads a register before its only definition.
+// that cannot be encoded.
 //
 // It errs on the side of accepting. Of an instruction that is not modelled it
 // checks only the liveness flags.
