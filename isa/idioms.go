@@ -12,7 +12,7 @@ var (
 // The commonest signatures.
 var (
 	unaryI32, binaryI32, ternaryI32 = sig(I32, I32), sig(I32, I32, I32), sig(I32, I32, I32, I32)
-	unaryF32, binaryF32, ternaryF32 = sig(F32, F32), sig(F32, F32, F32), sig(F32, F32, F32, F32)
+	unaryF32, binaryF32             = sig(F32, F32), sig(F32, F32, F32)
 	unaryI64, binaryI64             = sig(I64, I64), sig(I64, I64, I64)
 	unaryI16, binaryI16, ternaryI16 = sig(I16, I16), sig(I16, I16, I16), sig(I16, I16, I16, I16)
 )

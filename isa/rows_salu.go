@@ -1,6 +1,7 @@
 package isa
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/gcnsim/gcnsim/isa/lane"
@@ -206,7 +207,7 @@ func sopkRows() []Row {
 func scalarPseudoRows() []Row {
 	source := func(role Role) Slot { return sgpr(role, I32).or(scalarSource) }
 	carryOut := []Slot{sgpr(Dst, I32), sgpr(MaskDst, Mask), source(Src0), source(Src1)}
-	carryInOut := append(carryOut[:4:4], sgpr(MaskSrc, Mask))
+	carryInOut := slices.Concat(carryOut, []Slot{sgpr(MaskSrc, Mask)})
 	a, b := d0.Trunc(32), d1.Trunc(32)
 	return []Row{
 		{Name: "S_ADD_U64_PSEUDO", Sig: binaryI64, Value: d0.Add(d1), Defs: []Reg{SCC}, Twin: Self, Traits: AnyImmediate},

@@ -130,7 +130,7 @@ func spell(op *isa.Opcode, llvm int) spelling {
 	}
 	s.layout = columns(op, llvm)
 	if strings.Contains(op.Name, fake16) && !hasTrue16(op.Name, llvm) {
-		s.name = strings.Replace(op.Name, fake16, true16, 1)
+		s.name = nameBeforeTrue16(op)
 	}
 	if standIn := standIns[op.Name]; llvm < standIn.since {
 		s.name = standIn.name

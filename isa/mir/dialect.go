@@ -90,7 +90,6 @@ var formerNames = map[string]string{
 	"WWM": "STRICT_WWM", "ENTER_WWM": "ENTER_STRICT_WWM", "EXIT_WWM": "EXIT_STRICT_WWM",
 	"V_MUL_LO_I32": "V_MUL_LO_U32_e64", "V_ADD_I32_gfx9": "V_ADD_I32_e64", "V_SUB_I32_gfx9": "V_SUB_I32_e64",
 	"S_SETPC_B64_return_gfx": "S_SETPC_B64_return", "S_MOV_B32_sideeffects": "S_MOV_B32",
-	"V_CNDMASK_B16_e64": "V_CNDMASK_B16_fake16_e64", "V_CNDMASK_B16_e64_dpp": "V_CNDMASK_B16_fake16_e64_dpp",
 }
 
 // carryNames are what the operations with a carry-out were called until LLVM
@@ -113,15 +112,39 @@ func hasTrue16(name string, llvm int) bool {
 	return llvm >= 20 || llvm >= 18 && slices.Contains(true16In19, stem)
 }
 
+// nameBeforeTrue16 is what a fake16 opcode was called while it had no true16
+// twin. Most VOP3 opcodes had the same name on every target.
+func nameBeforeTrue16(op *isa.Opcode) string {
+	if op.Family == isa.VOP3 && !slices.Contains([]string{"V_AND_B16", "V_OR_B16", "V_XOR_B16"}, strings.TrimSuffix(op.Row.Name, fake16)) {
+		return strings.Replace(op.Name, fake16, "", 1)
+	}
+	return strings.Replace(op.Name, fake16, true16, 1)
+}
+
+// successorOn finds the opcode that has taken op's place on a target, if an
+// older version used op's name there.
+func successorOn(t isa.Target, op *isa.Opcode, llvm int) *isa.Opcode {
+	if op == nil || t.Is(op.On) {
+		return op
+	}
+	for _, name := range []string{op.Row.Name + fake16, strings.Replace(op.Row.Name, "_U16", "_NC_U16", 1)} {
+		next := isa.Lookup(name + op.Form.Suffix())
+		if next != nil && t.Is(next.On) && spell(next, llvm).name == op.Name {
+			return next
+		}
+	}
+	return op
+}
+
 // standIns are printed for opcodes that a version does not have yet.
 var standIns = map[string]struct {
 	since int
 	name  string
 }{
-	"SI_SPILL_S32_TO_VGPR":         {18, "V_WRITELANE_B32"},
-	"SI_RESTORE_S32_FROM_VGPR":     {18, "V_READLANE_B32"},
-	"V_CNDMASK_B16_fake16_e64":     {20, "V_CNDMASK_B16_e64"},
-	"V_CNDMASK_B16_fake16_e64_dpp": {20, "V_CNDMASK_B16_e64_dpp"},
+	"SI_SPILL_S32_TO_VGPR":     {18, "V_WRITELANE_B32"},
+	"SI_RESTORE_S32_FROM_VGPR": {18, "V_READLANE_B32"},
+	"V_ADD_NC_U16_e64":         {16, "V_ADD_U16_e64"},
+	"V_SUB_NC_U16_e64":         {16, "V_SUB_U16_e64"},
 }
 
 // formerImplicit are implicit operands that older versions insist on.
@@ -143,7 +166,11 @@ func lookup(name string, numDefs int) *isa.Opcode {
 			return withCarry
 		}
 	}
-	return cmp.Or(op, isa.Lookup(formerNames[name]), isa.Lookup(name+isa.E64.Suffix()))
+	op = cmp.Or(op, isa.Lookup(formerNames[name]), isa.Lookup(name+isa.E64.Suffix()))
+	if op == nil { // a VOP3 opcode that is now only a true16 and a fake16 one
+		return isa.Lookup(strings.Replace(name, isa.E64.Suffix(), fake16+isa.E64.Suffix(), 1))
+	}
+	return op
 }
 
 // A column is an explicit operand in some version's layout: the index of a slot
@@ -214,8 +241,9 @@ var changes = []change{
 	{until: 15, applies: named("V_FMA_F16_gfx9_e64", "V_MAD_F16_gfx9_e64", "V_DIV_FIXUP_F16_gfx9_e64"), without: []isa.Role{isa.OMod}},
 	{until: 19, applies: named("V_FMAC_F16_fake16_e64"), before: atEnd, with: []column{mustBeZero}},
 	{until: 19, applies: named("V_FMAC_F16_fake16_e64_dpp"), before: isa.DPPControl, with: []column{mustBeZero}},
+	{until: 15, applies: named("V_ADD_NC_U16_e64", "V_SUB_NC_U16_e64"), without: []isa.Role{isa.Mods0, isa.Mods1, isa.OpSel}},
 	{until: 15, applies: named("V_DOT2C_I32_I16_e64", "V_DOT4C_I32_I8_e64", "V_DOT8C_I32_I4_e64"), without: []isa.Role{isa.Mods0, isa.Mods1, isa.Mods2, isa.Clamp}},
-	{until: 19, applies: named("V_MAXIMUM_F16_e64", "V_MINIMUM_F16_e64", "V_MAXMIN_F16_e64", "V_MINMAX_F16_e64"), without: []isa.Role{isa.OpSel}},
+	{until: 19, applies: named("V_MAXIMUM_F16_fake16_e64", "V_MINIMUM_F16_fake16_e64", "V_MAXMIN_F16_fake16_e64", "V_MINMAX_F16_fake16_e64"), without: []isa.Role{isa.OpSel}},
 	{until: 19, applies: named("V_SET_INACTIVE_B32"), without: []isa.Role{isa.Mods0, isa.Mods1, isa.MaskSrc}},
 	{until: 19, applies: isClassWithMaskModifiers, without: []isa.Role{isa.Mods1}},
 	{until: 20, applies: named("V_DOT4_I32_I8", "V_DOT4_U32_U8", "V_DOT8_I32_I4", "V_DOT8_U32_U4", "V_DOT4_I32_IU8", "V_DOT8_I32_IU4"), before: isa.NegLo, with: []column{dropped, dropped}},

@@ -1,6 +1,7 @@
 package mir
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -243,7 +244,7 @@ type unmodelledKey struct {
 // decode finds the opcode, and brings the operands into its layout.
 func (p *parser) decode(name string, numDefs, at int) *isa.Opcode {
 	numExplicit := moveImplicitLast(p.operands)
-	op := lookup(name, numDefs)
+	op := successorOn(p.f.Target, lookup(name, numDefs), cmp.Or(p.shown, p.opts.LLVM, Oldest))
 	if strings.Contains(name, true16) && p.meansFake16(name) {
 		op = isa.Lookup(strings.Replace(name, true16, fake16, 1))
 	}

@@ -75,9 +75,9 @@ func FLt64(_ uint, a, b uint64) uint64 { return bit(f64(a) < f64(b)) }
 
 func minNum[F float32 | float64](a, b F) F {
 	switch {
-	case a != a:
+	case math.IsNaN(float64(a)):
 		return b
-	case b != b:
+	case math.IsNaN(float64(b)):
 		return a
 	}
 	return min(a, b)
