@@ -15,17 +15,21 @@ const (
 	sgprsOfEveryTarget     = 96
 )
 
-// assignRegisters gives every virtual register a physical one of its own, and
-// reports whether there were enough.
-func assignRegisters(b *prog.Builder) bool {
+func (b *builder) toTwoAddress() {
 	for i := range b.Blocks {
 		block := &b.Blocks[i]
 		code := make([]prog.Instr, 0, len(block.Instrs)+4)
 		for _, in := range block.Instrs {
-			code = flow.AppendTwoAddress(code, b, in)
+			code = flow.AppendTwoAddress(code, &b.Builder, in)
 		}
 		block.Instrs = code
 	}
+}
+
+// assignRegisters gives every virtual register a physical one of its own, and
+// reports whether there were enough.
+func (b *builder) assignRegisters() bool {
+	b.toTwoAddress()
 	next := map[isa.File]int{isa.SGPR: firstFreeSGPR, isa.VGPR: firstFreeVGPR}
 	assigned := make([]isa.Reg, len(b.VRegs))
 	for i, class := range b.VRegs {

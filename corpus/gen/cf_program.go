@@ -18,35 +18,59 @@ var (
 // A mixture gives the weight of each construct.
 type mixture struct{ ifThen, ifElse, loop, uniformIf, guards, switchedExec, stackedMasks int }
 
+var (
+	structuredMixture = mixture{ifThen: 22, ifElse: 22, loop: 22, uniformIf: 12, guards: 14, switchedExec: 8}
+	loweredMixture    = mixture{ifThen: 20, ifElse: 12, loop: 14, uniformIf: 8, guards: 26, switchedExec: 6, stackedMasks: 14}
+	allocatedMixture  = mixture{ifThen: 12, ifElse: 8, loop: 6, uniformIf: 4, guards: 6, switchedExec: 60, stackedMasks: 4}
+)
+
 // ControlFlow makes SSA code with nested ifs and loops, as PHIs and the
 // control-flow pseudos.
 func ControlFlow(s draw.Source, t isa.Target) *prog.Function {
+	return newBuilder(s, t).nested().write(structuredMixture).withLiveIns()
+}
+
+// ControlFlowWithoutPHIs is ControlFlow as PHI elimination leaves it.
+func ControlFlowWithoutPHIs(s draw.Source, t isa.Target) *prog.Function {
 	b := newBuilder(s, t)
-	writeFlowProgram(b.nested(), mixture{ifThen: 22, ifElse: 22, loop: 22, uniformIf: 12, guards: 14, switchedExec: 8})
-	flow.RecomputeLiveIns(b.Function)
-	return b.Function
+	return nest{b, stage{cells{b}, pseudos{b}}}.write(structuredMixture).withLiveIns()
 }
 
 // LoweredControlFlow makes the same constructs out of EXEC arithmetic, on
 // virtual registers and without PHIs.
 func LoweredControlFlow(s draw.Source, t isa.Target) *prog.Function {
-	b := newBuilder(s, t)
-	writeFlowProgram(nest{b, loweredStage{b}}, mixture{ifThen: 20, ifElse: 12, loop: 14, uniformIf: 8, guards: 26, switchedExec: 6, stackedMasks: 14})
-	flow.RecomputeLiveIns(b.Function)
-	return b.Function
+	return newBuilder(s, t).lowered().write(loweredMixture).withLiveIns()
 }
+
+// TwoAddressControlFlow is LoweredControlFlow as LLVM's allocators need it:
+// with a stack pointer, with copies for tuples and tied operands, and with EXEC
+// changing only at the edges of blocks.
+func TwoAddressControlFlow(s draw.Source, t isa.Target) *prog.Function {
+	weights := loweredMixture
+	weights.switchedExec, weights.stackedMasks = 0, 0
+	b := newBuilder(s, t).lowered().write(weights)
+	b.toTwoAddress()
+	b.ABI = abiWithStack
+	return b.withLiveIns()
+}
+
+var abiWithStack = &prog.ABI{ScratchRsrc: isa.S(sgprsOfEveryTarget-4, 4), StackPointer: isa.S(32, 1)}
 
 // AllocatedControlFlow is LoweredControlFlow on physical registers, with more
 // ways to switch EXEC.
 func AllocatedControlFlow(s draw.Source, t isa.Target) *prog.Function {
 	for {
-		b := newBuilder(s, t)
-		writeFlowProgram(nest{b, loweredStage{b}}, mixture{ifThen: 12, ifElse: 8, loop: 6, uniformIf: 4, guards: 6, switchedExec: 60, stackedMasks: 4})
-		if assignRegisters(&b.Builder) {
-			flow.RecomputeLiveIns(b.Function)
-			return b.Function
+		if b := newBuilder(s, t).lowered().write(allocatedMixture); b.assignRegisters() {
+			return b.withLiveIns()
 		}
 	}
+}
+
+func (b *builder) lowered() nest { return nest{b, stage{cells{b}, execArithmetic{b}}} }
+
+func (b *builder) withLiveIns() *prog.Function {
+	flow.RecomputeLiveIns(b.Function)
+	return b.Function
 }
 
 // A flowProgram chooses the constructs of a program, and what stands in them.
@@ -60,9 +84,10 @@ type flowProgram struct {
 
 // mayCarryPhysical reports whether VGPRs and VCC may be live into a block,
 // which LLVM forbids while there are PHIs.
-func (p *flowProgram) mayCarryPhysical() bool { return p.stage != ssaStage{p.builder} }
+func (p *flowProgram) mayCarryPhysical() bool { return p.stage.variableStyle != phis{p.builder} }
 
-func writeFlowProgram(n nest, weights mixture) {
+// write emits a whole program.
+func (n nest) write(weights mixture) *builder {
 	const (
 		fewestConstructs, mostConstructs = 1, 3
 		memoryPercent                    = 40
@@ -91,6 +116,7 @@ func writeFlowProgram(n nest, weights mixture) {
 	} else {
 		p.returnResults()
 	}
+	return p.builder
 }
 
 func (p *flowProgram) construct() {

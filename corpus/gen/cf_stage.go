@@ -25,7 +25,12 @@ type variable struct {
 }
 
 // A stage is how one stage of compilation spells variables and EXEC masks.
-type stage interface {
+type stage struct {
+	variableStyle
+	maskStyle
+}
+
+type variableStyle interface {
 	// open and close give a variable its value at the end of its first and its
 	// second path. merge stands at the top of the block where they meet.
 	open(k kind, first prog.Operand) *variable
@@ -33,7 +38,9 @@ type stage interface {
 	merge(v *variable)
 	// update computes a new version of a lane mask, whose old one is not needed.
 	update(mask prog.Operand, op *isa.Opcode, sources ...prog.Operand) prog.Operand
+}
 
+type maskStyle interface {
 	// These end a block, and give the mask that undoes them.
 	beginIf(test prog.Operand, hasElse bool) (saved prog.Operand, skip jump)
 	beginElse(rejoined prog.Operand) (saved prog.Operand, skip jump)
@@ -45,10 +52,10 @@ type stage interface {
 	repeat(left prog.Operand, header int)
 }
 
-// ssaStage uses PHIs and the control-flow pseudos.
-type ssaStage struct{ *builder }
+// phis are the variables of SSA form.
+type phis struct{ *builder }
 
-func (s ssaStage) open(k kind, first prog.Operand) *variable {
+func (s phis) open(k kind, first prog.Operand) *variable {
 	v := &variable{kind: k, value: prog.Use(s.NewVReg(s.menu.classes[k]))}
 	s.isRead = append(s.isRead, make([]bool, len(s.VRegs)-len(s.isRead))...)
 	v.phi[0], v.phi[1], v.phi[2] = v.value.With(prog.Def), first, prog.To(s.Block)
@@ -56,73 +63,79 @@ func (s ssaStage) open(k kind, first prog.Operand) *variable {
 	return v
 }
 
-func (s ssaStage) close(v *variable, second prog.Operand) {
+func (s phis) close(v *variable, second prog.Operand) {
 	v.phi[3], v.phi[4] = second, prog.To(s.Block)
 	s.isRead[second.Reg.Index] = true
 }
 
 // merge shares the operands with v, since a loop closes v later.
-func (s ssaStage) merge(v *variable) {
+func (s phis) merge(v *variable) {
 	block := &s.Blocks[s.Block]
 	block.Instrs = append(block.Instrs, prog.Instr{Op: opPhi, Ops: v.phi[:]})
 }
 
-func (s ssaStage) update(_ prog.Operand, op *isa.Opcode, sources ...prog.Operand) prog.Operand {
+func (s phis) update(_ prog.Operand, op *isa.Opcode, sources ...prog.Operand) prog.Operand {
 	return s.Define(s.Target.MaskClass(), op, sources...)
 }
 
-func (s ssaStage) beginIf(test prog.Operand, _ bool) (prog.Operand, jump) {
+// pseudos leave EXEC to SI_IF and its kin.
+type pseudos struct{ *builder }
+
+func (s pseudos) beginIf(test prog.Operand, _ bool) (prog.Operand, jump) {
 	return s.split(opIf, test)
 }
 
-func (s ssaStage) beginElse(saved prog.Operand) (prog.Operand, jump) { return s.split(opElse, saved) }
+func (s pseudos) beginElse(saved prog.Operand) (prog.Operand, jump) { return s.split(opElse, saved) }
 
-func (s ssaStage) split(op *isa.Opcode, mask prog.Operand) (prog.Operand, jump) {
+func (s pseudos) split(op *isa.Opcode, mask prog.Operand) (prog.Operand, jump) {
 	saved := prog.Use(s.NewVReg(s.Target.MaskClass()))
 	skip := s.jumpOf(s.pseudo(op, saved, mask, prog.To(0)))
 	s.Emit(opAlwaysBranch, prog.To(s.Block+1))
 	return saved, skip
 }
 
-func (ssaStage) rejoin(saved prog.Operand) prog.Operand { return saved }
+func (pseudos) rejoin(saved prog.Operand) prog.Operand { return saved }
 
-func (s ssaStage) end(saved prog.Operand) { s.pseudo(opEndCF, saved) }
+func (s pseudos) end(saved prog.Operand) { s.pseudo(opEndCF, saved) }
 
-func (s ssaStage) addBreak(test, left prog.Operand) prog.Operand {
+func (s pseudos) addBreak(test, left prog.Operand) prog.Operand {
 	leaving := prog.Use(s.NewVReg(s.Target.MaskClass()))
 	s.pseudo(opIfBreak, leaving, test, left)
 	return leaving
 }
 
-func (s ssaStage) repeat(left prog.Operand, header int) {
+func (s pseudos) repeat(left prog.Operand, header int) {
 	s.pseudo(opLoop, left, prog.To(header))
 	s.Emit(opAlwaysBranch, prog.To(s.Block+1))
 }
 
 // pseudo emits a control-flow pseudo, which leaves SCC undefined.
-func (s ssaStage) pseudo(op *isa.Opcode, operands ...prog.Operand) *prog.Instr {
+func (s pseudos) pseudo(op *isa.Opcode, operands ...prog.Operand) *prog.Instr {
 	in := s.Emit(op, operands...)
 	s.scc = flag{}
 	return in
 }
 
-// loweredStage uses registers with several definitions, and EXEC arithmetic.
-type loweredStage struct{ *builder }
+// cells are variables in registers with several definitions.
+type cells struct{ *builder }
 
-func (s loweredStage) open(k kind, first prog.Operand) *variable {
+func (s cells) open(k kind, first prog.Operand) *variable {
 	return &variable{kind: k, value: s.Define(s.menu.classes[k], opCopy, first)}
 }
 
-func (s loweredStage) close(v *variable, second prog.Operand) { s.Emit(opCopy, v.value, second) }
+func (s cells) close(v *variable, second prog.Operand) { s.Emit(opCopy, v.value, second) }
 
-func (loweredStage) merge(*variable) {}
+func (cells) merge(*variable) {}
 
-func (s loweredStage) update(mask prog.Operand, op *isa.Opcode, sources ...prog.Operand) prog.Operand {
+func (s cells) update(mask prog.Operand, op *isa.Opcode, sources ...prog.Operand) prog.Operand {
 	s.Emit(op, append([]prog.Operand{mask}, sources...)...)
 	return mask
 }
 
-func (s loweredStage) beginIf(test prog.Operand, hasElse bool) (prog.Operand, jump) {
+// execArithmetic writes EXEC with scalar instructions.
+type execArithmetic struct{ *builder }
+
+func (s execArithmetic) beginIf(test prog.Operand, hasElse bool) (prog.Operand, jump) {
 	const onlySkippedPercent = 25 // an if without an else may save all of EXEC instead
 	saved := s.copyOfExec()
 	taken := s.maskOp("S_AND", saved, test)
@@ -133,32 +146,29 @@ func (s loweredStage) beginIf(test prog.Operand, hasElse bool) (prog.Operand, ju
 	return saved, s.skipIfEmpty()
 }
 
-func (s loweredStage) rejoin(saved prog.Operand) prog.Operand {
+func (s execArithmetic) rejoin(saved prog.Operand) prog.Operand {
 	return s.maskOp("S_OR_SAVEEXEC", saved)
 }
 
-func (s loweredStage) beginElse(rejoined prog.Operand) (prog.Operand, jump) {
+func (s execArithmetic) beginElse(rejoined prog.Operand) (prog.Operand, jump) {
 	saved := s.maskOp("S_AND", s.execMask(), rejoined)
 	s.Emit(s.maskTerminator("S_XOR"), s.execMask(), s.execMask(), saved)
 	return saved, s.skipIfEmpty()
 }
 
-// skipIfEmpty usually branches around an arm that no lane takes.
-func (s loweredStage) skipIfEmpty() jump {
-	const runEmptyPercent = 15
-	if s.chance(runEmptyPercent) {
-		return jump{}
-	}
+// skipIfEmpty branches around an arm that no lane takes. To LLVM, that edge is
+// also what keeps a variable's first value alive for the lanes that skip the arm.
+func (s execArithmetic) skipIfEmpty() jump {
 	return s.jumpOf(s.Emit(opSkipIfNoLanes, prog.To(0)))
 }
 
-func (s loweredStage) end(saved prog.Operand) { s.combineIntoExec("S_OR", saved) }
+func (s execArithmetic) end(saved prog.Operand) { s.combineIntoExec("S_OR", saved) }
 
-func (s loweredStage) addBreak(test, left prog.Operand) prog.Operand {
+func (s execArithmetic) addBreak(test, left prog.Operand) prog.Operand {
 	return s.maskOp("S_OR", s.maskOp("S_AND", s.execMask(), test), left)
 }
 
-func (s loweredStage) repeat(left prog.Operand, header int) {
+func (s execArithmetic) repeat(left prog.Operand, header int) {
 	s.Emit(s.maskTerminator("S_ANDN2"), s.execMask(), s.execMask(), left)
 	s.Emit(opRepeatIfLanes, prog.To(header))
 }

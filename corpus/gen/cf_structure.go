@@ -32,7 +32,7 @@ type nest struct {
 }
 
 // nested lets a generator of SSA code wrap its statements in control flow.
-func (b *builder) nested() nest { return nest{b, ssaStage{b}} }
+func (b *builder) nested() nest { return nest{b, stage{phis{b}, pseudos{b}}} }
 
 // A jump is a branch whose destination may not exist yet. The zero jump is none.
 type jump struct {

@@ -10,10 +10,10 @@ import (
 	"github.com/gcnsim/gcnsim/isa/wellformed"
 )
 
-var flowGenerators = []Generator{ControlFlow, LoweredControlFlow, AllocatedControlFlow}
+var flowGenerators = []Generator{ControlFlow, ControlFlowWithoutPHIs, LoweredControlFlow, TwoAddressControlFlow, AllocatedControlFlow}
 
 func TestControlFlowIsWellFormed(t *testing.T) {
-	const programsEach, forLLVM = 300, 25
+	const programsEach, forLLVM = 200, 15
 	for _, target := range passtest.Targets(t) {
 		var sample []*prog.Function
 		for _, generate := range flowGenerators {

@@ -19,9 +19,9 @@ type Generator func(draw.Source, isa.Target) *prog.Function
 var generators = map[string]Generator{
 	"dpp-combine": DPP, "gcn-dpp-combine": DPP,
 	"fold-operands": Foldable, "si-fold-operands": Foldable,
-	"lower-control-flow": ControlFlow, "si-lower-control-flow": ControlFlow, "phi-node-elimination": ControlFlow,
+	"lower-control-flow": ControlFlow, "phi-node-elimination": ControlFlow, "si-lower-control-flow": ControlFlowWithoutPHIs,
 	"collapse-endcf": LoweredControlFlow, "si-optimize-exec-masking-pre-ra": LoweredControlFlow,
-	"regalloc-fast": LoweredControlFlow, "regallocfast": LoweredControlFlow,
+	"regalloc-fast": LoweredControlFlow, "regallocfast": TwoAddressControlFlow,
 	"optimize-exec-masking": AllocatedControlFlow, "si-optimize-exec-masking": AllocatedControlFlow,
 }
 
