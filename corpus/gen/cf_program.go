@@ -15,8 +15,14 @@ var (
 	opWait          = isa.Op("S_WAITCNT")
 )
 
+const evenPercent = 50
+
 // A mixture gives the weight of each construct.
-type mixture struct{ ifThen, ifElse, loop, uniformIf, guards, switchedExec, stackedMasks int }
+type mixture struct {
+	ifThen, ifElse, loop, uniformIf, guards, switchedExec, stackedMasks int
+	// localLanes keeps each readlane in the block of its writelane.
+	localLanes bool
+}
 
 var (
 	structuredMixture = mixture{ifThen: 22, ifElse: 22, loop: 22, uniformIf: 12, guards: 14, switchedExec: 8}
@@ -44,10 +50,11 @@ func LoweredControlFlow(s draw.Source, t isa.Target) *prog.Function {
 
 // TwoAddressControlFlow is LoweredControlFlow as LLVM's allocators need it:
 // with a stack pointer, with copies for tuples and tied operands, and with EXEC
-// changing only at the edges of blocks.
+// changing only at the edges of blocks. They spill only the active lanes of an
+// ordinary register, so no inactive lane is read in another block.
 func TwoAddressControlFlow(s draw.Source, t isa.Target) *prog.Function {
 	weights := loweredMixture
-	weights.switchedExec, weights.stackedMasks = 0, 0
+	weights.switchedExec, weights.stackedMasks, weights.localLanes = 0, 0, true
 	b := newBuilder(s, t).lowered().write(weights)
 	b.toTwoAddress()
 	b.ABI = abiWithStack
@@ -80,6 +87,7 @@ type flowProgram struct {
 	left       int         // how many more constructs there is room for
 	memory     *laneMemory // nil in a program that uses none
 	tallies    int
+	localLanes bool
 }
 
 // mayCarryPhysical reports whether VGPRs and VCC may be live into a block,
@@ -93,7 +101,7 @@ func (n nest) write(weights mixture) *builder {
 		memoryPercent                    = 40
 		endProgramPercent                = 60 // of the programs with memory
 	)
-	p := &flowProgram{nest: n, left: draw.Between(n.s, fewestConstructs, mostConstructs)}
+	p := &flowProgram{nest: n, localLanes: weights.localLanes, left: draw.Between(n.s, fewestConstructs, mostConstructs)}
 	p.constructs = []choice[func()]{
 		{weights.ifThen, func() { p.ifThen(p.body) }},
 		{weights.ifElse, func() { p.ifElse(p.body, p.body) }},
@@ -144,7 +152,7 @@ func (p *flowProgram) statement() {
 	const memoryPercent, crossLanePercent, newBlockPercent, anyStepPercent = 25, 12, 6, 45
 	switch {
 	case p.memory != nil && p.chance(memoryPercent):
-		if p.chance(50) {
+		if p.chance(evenPercent) {
 			p.memory.loadWord()
 		} else {
 			p.memory.storeWord(p.fromPool(vector))
@@ -176,13 +184,13 @@ func (p *flowProgram) continueInNextBlock() {
 // crossLane moves a value between a lane and a scalar. It reads a given lane
 // only after writing it, since an inactive lane is otherwise undefined.
 func (p *flowProgram) crossLane() {
-	if p.chance(50) {
+	if p.chance(evenPercent) {
 		p.value(scalar, opReadFirstLane, p.fromPool(vector))
 		return
 	}
 	lane := prog.Imm(int64(p.s.IntN(p.Target.Lanes)))
 	written := p.value(vector, opWriteLane, p.fromPool(scalar), lane, p.fromPool(vector))
-	if p.chance(50) {
+	if !p.localLanes && p.chance(evenPercent) {
 		p.continueInNextBlock()
 	}
 	p.value(scalar, opReadLane, written, lane)
