@@ -19,7 +19,7 @@ func (w *Wave) Spoil(op *micro.Op) {
 		}
 		w.undefLanes[r] |= lanes
 		if w.precise {
-			for n := range eachLane(lanes) {
+			for n := range EachLane(lanes) {
 				w.undefBits[r][n] = allBits
 			}
 		}

@@ -64,7 +64,7 @@ func (a *Access) Address(n int) (isa.Space, uint64) {
 func (a *Access) Words() int { return (a.Bytes + 3) / 4 }
 
 // EachLane yields the lanes of the access in rising order.
-func (a *Access) EachLane(yield func(int) bool) { eachLane(a.Lanes)(yield) }
+func (a *Access) EachLane(yield func(int) bool) { EachLane(a.Lanes)(yield) }
 
 // MarkUndefined records the undefined bits of one word of lane n.
 func (a *Access) MarkUndefined(word, n int, undef uint32) {
@@ -164,7 +164,7 @@ func (w *Wave) send(op *micro.Op, a *Access) {
 	for i := range a.Words() {
 		source := op.Src[2] + micro.Reg(i)
 		a.Data[i] = w.vectors[source]
-		for n := range eachLane(w.undefLanes[source] & a.Lanes) {
+		for n := range EachLane(w.undefLanes[source] & a.Lanes) {
 			a.MarkUndefined(i, n, uint32(w.Lane(source, 1, n).Undef))
 		}
 	}

@@ -24,7 +24,7 @@ func (w *Wave) interpretVector(op *micro.Op) {
 	condition := w.Mask(op.Cond)
 	var flags lane.Word
 	var args lane.Args
-	for n := range eachLane(w.lanes(op.Lanes)) {
+	for n := range EachLane(w.lanes(op.Lanes)) {
 		for p, source := range op.Src {
 			args[p] = w.Lane(source, int(op.Fn.Params[p]/32), n)
 		}
@@ -42,7 +42,7 @@ func (w *Wave) interpretVector(op *micro.Op) {
 func (w *Wave) interpretShuffle(op *micro.Op) {
 	readable, allowed := w.lanes(op.Cond), uint64(op.Imm)&op.Perm.Fed
 	var took uint64
-	for n := range eachLane(w.lanes(op.Lanes)) {
+	for n := range EachLane(w.lanes(op.Lanes)) {
 		x, source := w.Lane(op.Src[1], 1, n), int(op.Perm.Source[n])
 		if allowed>>n&(readable>>source)&1 != 0 {
 			x = w.Lane(op.Src[0], 1, source)

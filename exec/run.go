@@ -83,7 +83,7 @@ func (w *Wave) execute(limit int) Stop {
 	case micro.VectorALU:
 		w.interpretVector(op)
 	case micro.Broadcast:
-		for n := range eachLane(w.lanes(op.Lanes)) {
+		for n := range EachLane(w.lanes(op.Lanes)) {
 			w.SetLane(op.Dst, 1, n, w.Scalar(op.Src[0], 1))
 		}
 	case micro.Shuffle:
@@ -152,8 +152,8 @@ func (w *Wave) readLane(op *micro.Op) {
 	w.SetScalar(op.Dst, 1, x)
 }
 
-// eachLane yields the lanes of a mask in rising order.
-func eachLane(mask uint64) func(yield func(int) bool) {
+// EachLane yields the lanes of a mask in rising order.
+func EachLane(mask uint64) func(yield func(int) bool) {
 	return func(yield func(int) bool) {
 		for rest := mask; rest != 0 && yield(bits.TrailingZeros64(rest)); {
 			rest &= rest - 1

@@ -63,6 +63,9 @@ func NewFast(backend kernel.Backend) *Wave {
 // NewPrecise makes a wave for the precise engine.
 func NewPrecise() *Wave { return &Wave{precise: true} }
 
+// IsPrecise reports whether w tracks undefined bits, and not just lanes.
+func (w *Wave) IsPrecise() bool { return w.precise }
+
 // Program is what w has loaded.
 func (w *Wave) Program() *micro.Program { return w.program }
 

@@ -17,3 +17,12 @@ type Fault struct {
 	Name    string
 	Summary string
 }
+
+// FaultNames lists the names of b's faults.
+func (b Builtin) FaultNames() []string {
+	names := make([]string, len(b.Faults))
+	for i, fault := range b.Faults {
+		names[i] = fault.Name
+	}
+	return names
+}

@@ -22,6 +22,7 @@ type Pass interface {
 type Result struct {
 	Outcome Outcome
 	After   *prog.Function // nil if the pass gave nothing that can be read
+	Hung    bool           // it Crashed by running out of time
 	Reason  string         // for any outcome but Done
 }
 

@@ -135,3 +135,14 @@ func Merge(backend Backend, dst, src *Vec, lanes uint64) {
 		dst[n] = src[n]
 	}
 }
+
+// Differing is the mask of the lanes in which a and b differ.
+func Differing(backend Backend, a, b *Vec) (lanes uint64) {
+	if backend != Portable {
+		return differingNative(a, b)
+	}
+	for n := range a {
+		lanes |= uint64(min(a[n]^b[n], 1)) << n
+	}
+	return lanes
+}

@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/gcnsim/gcnsim/exec/micro"
+	"github.com/gcnsim/gcnsim/internal/proptest"
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/lane"
 )
@@ -44,7 +45,7 @@ func distinctCodes(funcs []*lane.Func) []*lane.Code {
 func TestEveryBackendAgreesWithTheInterpreter(t *testing.T) {
 	_, funcs := micro.Funcs()
 	codes := distinctCodes(funcs)
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, 30, func(t *rapid.T) {
 		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		a, b, c, cond := awkwardPair(rng), awkwardPair(rng), awkwardPair(rng), rng.Uint64()
 		lanes := rapid.SampledFrom([]int{64, 32}).Draw(t, "lanes")
@@ -82,7 +83,7 @@ func TestScalarKernelsAgreeWithTheInterpreter(t *testing.T) {
 	}
 }
 
-func TestShuffleMergeAndSplat(t *testing.T) {
+func TestLaneMoves(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for ctrl := range isa.DPPCtrl(isa.NumDPPCtrls) {
 		var source [isa.MaxLanes]uint8
@@ -98,20 +99,23 @@ func TestShuffleMergeAndSplat(t *testing.T) {
 		}
 		in, mask := awkwardPair(rng), rng.Uint64()
 		var shuffled, merged, splat Vec
-		var movedMask uint64
+		var movedMask, differing uint64
 		for n, from := range source {
 			shuffled[n], merged[n], splat[n] = in[1][n], in[1][n], in[0][0]
 			if mask>>n&1 != 0 {
 				shuffled[n], merged[n] = in[0][from], in[0][n]
 			}
 			movedMask |= mask >> from & 1 << n & fed
+			if in[0][n] != in[1][n] {
+				differing |= 1 << n
+			}
 		}
 		for _, backend := range Available() {
 			got, s := [3]Vec{1: in[1]}, NewShuffle(backend, source, fed)
 			s.Run(&got[0], &in[0], &in[1], mask)
 			Merge(backend, &got[1], &in[0], mask)
 			Splat(backend, &got[2], in[0][0])
-			if got != [3]Vec{shuffled, merged, splat} || s.Mask(mask) != movedMask {
+			if got != [3]Vec{shuffled, merged, splat} || s.Mask(mask) != movedMask || Differing(backend, &in[0], &in[1]) != differing {
 				t.Fatalf("%v is wrong for %v under mask %#x", backend, ctrl, mask)
 			}
 		}

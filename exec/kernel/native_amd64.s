@@ -27,6 +27,30 @@ TEXT ·splatNative(SB), NOSPLIT, $0-12
 	VZEROUPPER
 	RET
 
+#define COMPARE_8_LANES(i) \
+	VMOVDQU   (32*i)(SI), Y0     \
+	VPCMPEQD  (32*i)(DI), Y0, Y0 \
+	VMOVMSKPS Y0, BX             \
+	SHLQ      $8, AX             \
+	ORQ       BX, AX
+
+// func differingNative(a, b *Vec) (lanes uint64)
+TEXT ·differingNative(SB), NOSPLIT, $0-24
+	MOVQ a+0(FP), SI
+	MOVQ b+8(FP), DI
+	COMPARE_8_LANES(7)
+	COMPARE_8_LANES(6)
+	COMPARE_8_LANES(5)
+	COMPARE_8_LANES(4)
+	COMPARE_8_LANES(3)
+	COMPARE_8_LANES(2)
+	COMPARE_8_LANES(1)
+	COMPARE_8_LANES(0)
+	NOTQ AX
+	MOVQ AX, lanes+16(FP)
+	VZEROUPPER
+	RET
+
 // Shifting a byte of the mask left by these puts each lane's bit in its sign.
 DATA toSign<>+0(SB)/8, $0x0000001e0000001f
 DATA toSign<>+8(SB)/8, $0x0000001c0000001d

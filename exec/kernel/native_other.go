@@ -14,3 +14,4 @@ func nativeAddress(int, Backend) uintptr               { panic(noAssembly) }
 func shuffleNative(*Shuffle, *Vec, *Vec, *Vec, uint64) { panic(noAssembly) }
 func splatNative(*Vec, uint32)                         { panic(noAssembly) }
 func mergeNative(*Vec, *Vec, uint64)                   { panic(noAssembly) }
+func differingNative(*Vec, *Vec) uint64                { panic(noAssembly) }

@@ -180,7 +180,7 @@ func (l *lowerer) deliver(alu *aluInstr) {
 	if alu.value.Words > 0 {
 		l.write(l.in.Arg(isa.Dst), alu.value)
 	}
-	if alu.file == Vector && l.in.Op.Flag != nil && isScalarTemp(alu.flag) {
+	if alu.file == Vector && l.in.Op.Flag != nil && IsScalarTemp(alu.flag) {
 		l.writeFlag(alu.flag)
 	}
 	if alu.file == Scalar && l.in.Op.Takes(isa.MaskDst) {

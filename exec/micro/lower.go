@@ -36,6 +36,9 @@ type blockStart struct{ op, instr int32 }
 // Lower makes p the lowering of f, which must not change while p is in use.
 // The error is an *Unsupported.
 func (p *Program) Lower(f *prog.Function, options Options) error {
+	if f.Unsupported != "" {
+		return &Unsupported{What: f.Unsupported, Pos: f.Pos}
+	}
 	l := &p.lowerer
 	*p = Program{
 		Function: f, Ops: p.Ops[:0], Instrs: p.Instrs[:0], Exits: p.Exits[:0], virtual: p.virtual[:0],

@@ -232,14 +232,15 @@ func (l *lowerer) lastOpInto(result Place) *Op {
 	}
 	last := &l.Ops[len(l.Ops)-1]
 	written, _ := last.Result()
-	isTemp := result.File == Scalar && isScalarTemp(result.Reg) || result.File == Vector && IsVectorTemp(result.Reg) && last.Lanes == l.lanes
+	isTemp := result.File == Scalar && IsScalarTemp(result.Reg) || result.File == Vector && IsVectorTemp(result.Reg) && last.Lanes == l.lanes
 	if written != result || !isTemp || last.Instr != l.index {
 		return nil
 	}
 	return last
 }
 
-func isScalarTemp(r Reg) bool { return firstScalarTemp <= r && r < firstScalarVariable }
+// IsScalarTemp reports whether the scalar register r lives within one instruction.
+func IsScalarTemp(r Reg) bool { return firstScalarTemp <= r && r < firstScalarVariable }
 
 // guardExec keeps the promise that Lanes is always defined.
 func (l *lowerer) guardExec(written Place) {

@@ -184,8 +184,9 @@ func (r *reader) chooseTarget(f *prog.Function, h *header, at int) {
 				h.features = strings.Trim(r.command.Features+","+h.features, ",")
 			}
 		}
-		f.Target = runline.WithFeatures(r.target(cmp.Or(processor, isa.DefaultTarget.Name)), h.features)
+		f.Target = r.target(cmp.Or(processor, isa.DefaultTarget.Name))
 	}
+	f.Target = runline.WithFeatures(f.Target, h.features)
 	if f.Target.Arch == 0 {
 		f.Unsupported = "processor " + f.Target.Name
 	} else if r.opts.Lanes != 0 {

@@ -100,7 +100,7 @@ func (p *pass) blame(ctx context.Context, j job, f *fault) error {
 			f.outcome = passes.Refused
 		}
 	}
-	*j.result = passes.Result{Outcome: f.outcome, Reason: f.reason}
+	*j.result = passes.Result{Outcome: f.outcome, Reason: f.reason, Hung: f.timedOut}
 	return nil
 }
 

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gcnsim/gcnsim/equiv"
+	"github.com/gcnsim/gcnsim/equiv/trial"
+	"github.com/gcnsim/gcnsim/equiv/verify"
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/mir"
+	"github.com/gcnsim/gcnsim/passes/builtin"
+	"github.com/gcnsim/gcnsim/passes/llc"
+)
+
+// targetFlags say what programs are for, and how to read them.
+type targetFlags struct {
+	mcpu        string
+	wave        int
+	llvmVersion int
+}
+
+func (f *targetFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.mcpu, "mcpu", "", "the target (default: what the file says, else gfx900)")
+	cmd.Flags().IntVar(&f.wave, "wave", 0, "lanes in a wave, 32 or 64 (default: what the file says, else the target's)")
+	cmd.Flags().IntVar(&f.llvmVersion, "llvm-version", 0, "the MIR dialect, where a file does not show it (default: that of --llc, else 22)")
+}
+
+// target is for programs that come from no file.
+func (f *targetFlags) target() (isa.Target, error) {
+	t, err := isa.LookupTarget(cmp.Or(f.mcpu, isa.DefaultTarget.Name))
+	if err != nil || f.wave == 0 {
+		return t, err
+	}
+	return t.WithLanes(f.wave)
+}
+
+// reading is how to read files. The compiler may be nil.
+func (f *targetFlags) reading(compiler *llc.Compiler) (options mir.Options, err error) {
+	options = mir.Options{Lanes: f.wave, LLVM: f.llvmVersion}
+	if compiler != nil {
+		options.LLVM = cmp.Or(f.llvmVersion, compiler.Dialect())
+	}
+	switch {
+	case f.wave != 0 && f.wave != 32 && f.wave != 64:
+		err = fmt.Errorf("--wave is 32 or 64, not %d", f.wave)
+	case f.mcpu != "":
+		options.Target, err = f.target()
+	}
+	return options, err
+}
+
+// passFlags say what is tested.
+type passFlags struct {
+	trial.Spec
+	llc string
+}
+
+func (f *passFlags) registerBuiltin(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&f.Passes, "pass", nil, "the passes to run, in order; 'gcnsim passes' lists ours")
+	cmd.Flags().StringVar(&f.Fault, "fault", "", "put one known mistake into a built-in pass")
+	cmd.Flags().StringVar(&f.Variant, "variant", "", "use one variant of a built-in pass that has several")
+	var names []string
+	for _, b := range builtin.All() {
+		names = append(names, cobra.CompletionWithDesc(b.Name, b.Summary))
+	}
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("pass", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func (f *passFlags) register(cmd *cobra.Command) {
+	f.registerBuiltin(cmd)
+	cmd.Flags().StringVar(&f.llc, "llc", "", "the passes are this compiler's")
+	cmd.Flags().StringArrayVar(&f.Flags, "llc-flag", nil, "give llc one more flag; may be repeated")
+}
+
+// compiler is nil without --llc.
+func (f *passFlags) compiler(ctx context.Context) (*llc.Compiler, error) {
+	if f.llc == "" {
+		return nil, nil
+	}
+	return llc.Open(ctx, f.llc)
+}
+
+func (f *passFlags) pipelines(compiler *llc.Compiler) ([]trial.Pipeline, error) {
+	if len(f.Passes) == 0 {
+		return nil, errors.New("name a pass with --pass; 'gcnsim passes' lists the built-in ones")
+	}
+	return trial.New(f.Spec, compiler)
+}
+
+// checkFlags say how hard to look.
+type checkFlags struct {
+	verify.Options
+}
+
+const defaultSeed = 1
+
+func (f *checkFlags) register(cmd *cobra.Command) {
+	cmd.Flags().Uint64Var(&f.Seed, "seed", defaultSeed, "one seed gives one result, whatever the jobs or the host")
+	f.Inputs = equiv.DefaultInputs
+	cmd.Flags().Var((*positive)(&f.Inputs), "inputs", "inputs to try on each function")
+	cmd.Flags().Var((*positive)(&f.Jobs), "jobs", "how much to run at once (default: all cores)")
+}
+
+// A positive is a flag's number that must be at least 1.
+type positive int
+
+func (p *positive) String() string { return strconv.Itoa(int(*p)) }
+func (p *positive) Type() string   { return "int" }
+
+func (p *positive) Set(text string) error {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 {
+		return errors.New("it must be a whole number from 1 up")
+	}
+	*p = positive(n)
+	return nil
+}

@@ -1,0 +1,76 @@
+// Command gcnsim simulates AMD GCN waves, and checks that compiler passes keep
+// the behaviour of the code that they rewrite.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gcnsim/gcnsim/equiv/verify"
+)
+
+func main() {
+	// The live heap is tiny beside what programs pass through it. Ballast,
+	// which is never touched and so takes no memory, spaces out the collections.
+	ballast := make([]byte, 48<<20)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	status := execute(ctx, newRootCommand())
+	stop()
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
+}
+
+// An exitStatus ends a command that has said all there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+// statusInterrupted is what shells report after Ctrl-C.
+const statusInterrupted = 130
+
+func execute(ctx context.Context, root *cobra.Command) int {
+	err := root.ExecuteContext(ctx)
+	var status exitStatus
+	switch {
+	case err == nil || errors.As(err, &status):
+		return int(status)
+	case ctx.Err() != nil:
+		return statusInterrupted
+	}
+	fmt.Fprintln(root.ErrOrStderr(), "gcnsim:", err)
+	return verify.StatusUsage
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "gcnsim",
+		Short: "Check, lane by lane and with no GPU, that AMDGPU compiler passes keep behaviour",
+		Example: `  gcnsim verify --pass dpp-combine
+  gcnsim verify --pass si-fold-operands --llc llc-22`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(
+		newVerifyCommand(),
+		newEquivCommand(),
+		newOptCommand(),
+		newPassesCommand(),
+	)
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return info.Main.Version
+	}
+	return "unknown"
+}

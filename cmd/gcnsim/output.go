@@ -1,0 +1,158 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/charmbracelet/lipgloss"
+	"github.com/spf13/cobra"
+
+	"github.com/gcnsim/gcnsim/equiv"
+	"github.com/gcnsim/gcnsim/equiv/verify"
+)
+
+const jsonHelp = "print one JSON object on standard output"
+
+const exitStatusHelp = `Exit status: 1 if a function differs, is invalid or crashed the pass; 2 for bad
+usage or a file that does not parse; 3 if nothing was checked, or a function of
+a named file is inconclusive or unsupported; otherwise 0.`
+
+// outputFlags say where a report goes.
+type outputFlags struct {
+	json bool
+	out  string
+}
+
+func (f *outputFlags) register(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.json, "json", false, jsonHelp)
+	cmd.Flags().StringVar(&f.out, "out", "", "write each finding as DIR/ID/before.mir, after.mir and its witness")
+}
+
+// finish saves and prints a report, and gives its exit status. The report is
+// printed even if saving fails, so that no finding is lost.
+func (f *outputFlags) finish(cmd *cobra.Command, report *verify.Report, took time.Duration) (err error) {
+	for _, c := range report.Cases {
+		if c.Finding != nil && f.out != "" && err == nil {
+			err = c.Finding.Save(f.out)
+		}
+	}
+	if f.json {
+		err = cmp.Or(err, printJSON(cmd, report))
+	} else {
+		newPrinter(cmd.OutOrStdout()).report(report, took)
+	}
+	return cmp.Or(err, error(exitStatus(report.Status())))
+}
+
+func printJSON(cmd *cobra.Command, value any) error {
+	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// A printer writes for people, in colour on a terminal.
+type printer struct {
+	io.Writer
+	good, bad, doubtful lipgloss.Style
+}
+
+func newPrinter(out io.Writer) printer {
+	plain := lipgloss.NewRenderer(out).NewStyle()
+	return printer{out, plain.Foreground(lipgloss.Color("2")), plain.Foreground(lipgloss.Color("1")), plain.Foreground(lipgloss.Color("3"))}
+}
+
+func (p printer) styled(v equiv.Verdict, text string) string {
+	switch {
+	case v.IsFinding():
+		return p.bad.Render(text)
+	case v.IsEvidence():
+		return p.good.Render(text)
+	case v.IsUnchecked():
+		return p.doubtful.Render(text)
+	}
+	return text
+}
+
+func (p printer) report(r *verify.Report, took time.Duration) {
+	for _, c := range r.Cases {
+		if c.Finding != nil {
+			p.diagnosis(c.Finding.Diagnosis())
+		}
+	}
+	for _, c := range r.Cases {
+		if c.File != "" {
+			p.caseLine(c)
+		}
+	}
+	p.unchecked(r.Unchecked)
+	for _, note := range r.Notes {
+		fmt.Fprintln(p, "note:", note)
+	}
+	fmt.Fprintf(p, "%s\n%d programs, %d inputs, %d wave instructions, %v\n",
+		p.summary(r.Summary), r.Stats.Programs, r.Stats.Inputs, r.Stats.WaveInstructions, took.Round(time.Millisecond))
+}
+
+func (p printer) diagnosis(text string) {
+	for line := range strings.Lines(text) {
+		line = printable(strings.TrimSuffix(line, "\n"))
+		switch {
+		case strings.HasPrefix(line, "-"):
+			line = p.bad.Render(line)
+		case strings.HasPrefix(line, "+"):
+			line = p.good.Render(line)
+		}
+		fmt.Fprintln(p, line)
+	}
+	fmt.Fprintln(p)
+}
+
+// printable keeps a name from a user's file from steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+func (p printer) caseLine(c verify.Case) {
+	line := c.File + ": " + c.Function
+	if c.Pass != "" {
+		line += " [" + c.Pass + "]"
+	}
+	if reason, _, _ := strings.Cut(c.Reason, "\n"); reason != "" {
+		line += ": " + reason
+	}
+	fmt.Fprintln(p, p.styled(c.Verdict, fmt.Sprintf("%-12v", c.Verdict)), printable(line))
+}
+
+// unchecked gives the commonest reasons that generated programs went unchecked.
+func (p printer) unchecked(counts map[string]int) {
+	const shown = 3
+	reasons := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	for _, reason := range reasons[:min(len(reasons), shown)] {
+		fmt.Fprintf(p, "not checked (%d): %s\n", counts[reason], printable(reason))
+	}
+}
+
+func (p printer) summary(s verify.Summary) string {
+	var parts []string
+	for verdict := range equiv.NumVerdicts {
+		if s[verdict] > 0 || verdict == equiv.Differ {
+			text := fmt.Sprint(s[verdict], " ", verdict)
+			if s[verdict] > 0 {
+				text = p.styled(verdict, text)
+			}
+			parts = append(parts, text)
+		}
+	}
+	return strings.Join(parts, ", ")
+}

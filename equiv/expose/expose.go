@@ -1,0 +1,106 @@
+// Package expose makes the dead results of a function observable, by handing
+// them to its exit.
+package expose
+
+import (
+	"slices"
+
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/flow"
+	"github.com/gcnsim/gcnsim/isa/prog"
+)
+
+// HasEffect reports whether f writes memory or returns a register.
+func HasEffect(f *prog.Function) bool {
+	for _, in := range f.Instrs {
+		returns := in.IsExit() && slices.ContainsFunc(in.Ops[len(in.Op.Slots):], prog.Operand.IsUse)
+		if returns || in.Op.Kind == isa.Store || in.Op.Kind == isa.Atomic {
+			return true
+		}
+	}
+	return false
+}
+
+// ExitBlock is the last block that f can be left from, or -1.
+func ExitBlock(f *prog.Function, graph *flow.Graph) int {
+	for b := len(f.Blocks) - 1; b >= 0; b-- {
+		if graph.Reachable(b) && len(f.Blocks[b].Succs) == 0 {
+			return b
+		}
+	}
+	return -1
+}
+
+// DeadResults lists, last first, the results that nothing computes with and
+// whose definition dominates the exit. A use by a no-op, the usual way to keep
+// a value alive in a test, does not count.
+func DeadResults(f *prog.Function) []isa.Reg {
+	graph := flow.NewGraph(f)
+	exit := ExitBlock(f, graph)
+	if exit < 0 {
+		return nil
+	}
+	var results []isa.Reg
+	var later flow.Set // the registers that are named further down
+	flow.NewLiveness(f, graph).StartAtEnd(exit, &later)
+	for b := len(f.Blocks) - 1; b >= 0; b-- {
+		for i := len(f.Blocks[b].Instrs) - 1; i >= 0; i-- {
+			in := &f.Blocks[b].Instrs[i]
+			for _, o := range in.Ops {
+				if o.IsDef() && graph.Dominates(b, exit) && IsExposable(f, in, o) && !later.Has(o.Reg) {
+					results = append(results, o.Reg)
+				}
+			}
+			for _, o := range in.Ops {
+				if o.IsReg() && in.Op.Kind != isa.Nop && in.Op.Kind != isa.Kill {
+					later.Add(o.Reg)
+				}
+			}
+		}
+	}
+	return results
+}
+
+// IsExposable reports whether a pass must keep the value that in gives def, once
+// something uses it.
+func IsExposable(f *prog.Function, in *prog.Instr, def prog.Operand) bool {
+	switch in.Op.Kind {
+	case isa.ImplicitDef, isa.Nop, isa.Kill, isa.Unmodelled, isa.If, isa.Else, isa.IfBreak:
+		return false // lowering is free to choose what the masks of the pseudos hold
+	}
+	if def.IsVirtual() {
+		class := f.VRegs[def.Reg.Index]
+		return class != nil && !class.IsLaneBool()
+	}
+	isReal := !def.Has(prog.Implicit) || slices.ContainsFunc(in.Op.Defs, def.Reg.Overlaps)
+	return isReal && !def.Has(prog.Dead) && def.Reg.IsPhysical() && (!def.Reg.IsSpecial() || isa.VCC.Contains(def.Reg) || def.Reg == isa.M0)
+}
+
+// WithUses is a copy of f whose exit also uses the results. A function that
+// just runs off its end gets a return.
+func WithUses(f *prog.Function, results []isa.Reg) *prog.Function {
+	f = f.Clone()
+	block := &f.Blocks[ExitBlock(f, flow.NewGraph(f))]
+	if len(block.Instrs) == 0 || !block.Instrs[len(block.Instrs)-1].IsExit() {
+		block.Instrs = append(block.Instrs, prog.NewInstr(f.Target, isa.Op("SI_RETURN_TO_EPILOG")))
+	}
+	exit := &block.Instrs[len(block.Instrs)-1]
+	exposed := map[isa.Reg]bool{}
+	var physical flow.PhysSet
+	for _, r := range slices.Backward(results) {
+		exit.Ops = append(exit.Ops, prog.Use(r).With(prog.Implicit))
+		exposed[r] = true
+		physical.Add(r)
+	}
+	for _, in := range f.Instrs {
+		for i := range in.Ops {
+			if o := &in.Ops[i]; exposed[o.Reg] || physical.Has(o.Reg) {
+				o.Flags &^= prog.Dead | prog.Killed
+			}
+		}
+	}
+	if physical != (flow.PhysSet{}) && f.TracksLiveness && len(f.Blocks) > 1 {
+		flow.RecomputeLiveIns(f)
+	}
+	return f
+}

@@ -1,0 +1,187 @@
+package input
+
+import (
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/gcnsim/gcnsim/exec"
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/flow"
+	"github.com/gcnsim/gcnsim/isa/prog"
+)
+
+// A Source makes the inputs of one function after another. An input depends
+// on the seed, the function's name and constants, and its own number. Drawing
+// one costs little, because registers point into a pool of ready vectors.
+type Source struct {
+	seed uint64
+	pool [numStyles][poolSize]*exec.Vec // filled as needed
+
+	function  *prog.Function
+	salt      uint64
+	liveIns   []isa.Reg
+	constants []uint32
+	own       [numOwnVectors]exec.Vec // of the function's constants
+	ownReady  [numOwnVectors]bool
+	current   Input
+}
+
+const (
+	poolSize      = 16
+	numOwnVectors = 2
+	maxConstants  = 64
+)
+
+// NewSource starts a source.
+func NewSource(seed uint64) *Source { return &Source{seed: exec.Mix(seed + 1)} }
+
+// Start turns s to a function.
+func (s *Source) Start(f *prog.Function) {
+	s.function, s.salt = f, s.seed+xxhash.Sum64String(f.Name)
+	s.liveIns, s.constants = appendLiveIns(s.liveIns[:0], f), appendConstants(s.constants[:0], f)
+	s.ownReady = [numOwnVectors]bool{}
+}
+
+// appendLiveIns lists the entry block's live-ins, and the registers that need
+// no listing and are read before anything writes them.
+func appendLiveIns(liveIns []isa.Reg, f *prog.Function) []isa.Reg {
+	var settled flow.PhysSet
+	for _, r := range []isa.Reg{isa.Exec, isa.ModeReg, isa.S(int(isa.Null.Index), int(isa.PrivateRsrcReg.Index-isa.Null.Index))} {
+		settled.Add(r)
+	}
+	for _, r := range f.Blocks[0].LiveIns {
+		if !r.Overlaps(isa.Exec) {
+			liveIns = append(liveIns, r)
+			settled.Add(r)
+		}
+	}
+	for _, in := range f.Instrs {
+		for i := len(in.Ops) - 1; i >= 0; i-- {
+			if o := &in.Ops[i]; o.Reg.IsPhysical() && o.IsUse() && !o.Has(prog.Undef) && !settled.Has(o.Reg) {
+				liveIns = append(liveIns, o.Reg)
+				settled.Add(o.Reg)
+			}
+		}
+		for i := range in.Ops {
+			if o := &in.Ops[i]; o.Reg.IsPhysical() && o.IsDef() {
+				settled.Add(o.Reg)
+			}
+		}
+	}
+	return liveIns
+}
+
+func appendConstants(constants []uint32, f *prog.Function) []uint32 {
+	for _, in := range f.Instrs {
+		for role := isa.Src0; role <= isa.Src2 && len(constants) < maxConstants; role++ {
+			if o := in.Arg(role); o != nil && o.IsImm() {
+				if constants = append(constants, uint32(o.Imm)); !isa.Fits(o.Imm, 32) {
+					constants = append(constants, uint32(o.Imm>>32))
+				}
+			}
+		}
+	}
+	return constants
+}
+
+// themes gives each input a prevailing style. Many paths are taken only if all
+// registers are small at once, or all are floats.
+var themes = [...]Style{Random, Tiny, Mixed, Small, Constants, Float, Boundary, Tiny, Mixed, Random, Small, NearTop, Constants, Halves, Boundary, Mixed}
+
+// Input is input number n. It is good until the next call.
+func (s *Source) Input(n int) *Input {
+	state := exec.Mix(s.salt + uint64(n))
+	theme := themes[n%len(themes)]
+	in := &s.current
+	in.Exec, in.Memory, in.Registers = s.execMask(n, state), Memory{Seed: state, Style: theme}, in.Registers[:0]
+	for _, r := range s.liveIns {
+		for word := range int(r.Words) {
+			one := isa.Reg{File: r.File, Index: r.Index + int32(word), Words: 1}
+			in.Registers = append(in.Registers, s.register(one, theme, exec.Mix(state+uint64(one.Index)<<3+uint64(one.File))))
+		}
+		if r.File == isa.SGPR && int(r.Words) == s.function.Target.MaskWords() && r != isa.SCC {
+			s.maybeMask(in.Registers[len(in.Registers)-int(r.Words):], exec.Mix(state-uint64(r.Index)-1))
+		}
+	}
+	return in
+}
+
+// execMask is never empty. Every fourth is full, and a kernel's is a prefix.
+func (s *Source) execMask(n int, state uint64) uint64 {
+	target, random := s.function.Target, exec.Mix(^state)
+	var lanes uint64
+	switch {
+	case n%4 == (n/len(themes)+1)%4:
+	case s.function.ABI.Convention == prog.Kernel:
+		lanes = target.AllLanes() >> (random % uint64(target.Lanes))
+	case n == 0:
+		lanes = random | state
+	default:
+		lanes = mask(random, state)
+	}
+	if lanes &= target.AllLanes(); lanes == 0 {
+		return target.AllLanes()
+	}
+	return lanes
+}
+
+func (s *Source) register(r isa.Reg, theme Style, random uint64) Register {
+	style := theme
+	if theme != Tiny && random&3 == 0 {
+		style = Style(random >> 8 % uint64(numStyles))
+	}
+	switch {
+	case r.File != isa.SGPR:
+		return Register{Reg: r, Lanes: s.vector(style, int(random>>32%poolSize))}
+	case r == isa.SCC:
+		return Register{Reg: r, Scalar: uint32(random >> 63)}
+	}
+	return Register{Reg: r, Scalar: style.value(exec.Mix(random), s.constants)}
+}
+
+// maybeMask makes a scalar of the right size look like a lane mask now and then.
+func (s *Source) maybeMask(words []Register, random uint64) {
+	active, other := s.current.Exec, mask(random, exec.Mix(random))
+	masks := [...]uint64{0, ^uint64(0), active, ^active, active & other, other}
+	if choice := random & 15; choice < uint64(len(masks)) {
+		for i := range words {
+			words[i].Scalar = uint32(masks[choice] >> (32 * i))
+		}
+	}
+}
+
+// The first vectors of each style in the pool have more structure than the rest.
+const (
+	uniformVector = iota // one value in all lanes
+	risingVector         // one value, plus the lane number
+)
+
+func (s *Source) vector(style Style, index int) *exec.Vec {
+	if style == Constants {
+		index %= numOwnVectors
+		if !s.ownReady[index] {
+			s.ownReady[index] = true
+			fill(&s.own[index], style, s.salt+uint64(index)<<8, s.constants)
+		}
+		return &s.own[index]
+	}
+	if s.pool[style][index] == nil {
+		v := new(exec.Vec)
+		fill(v, style, s.seed+uint64(style)<<16+uint64(index)<<8, nil)
+		for n := range v {
+			switch {
+			case index == uniformVector:
+				v[n] = v[0]
+			case index == risingVector && style != Tiny:
+				v[n] = v[0] + uint32(n)
+			}
+		}
+		s.pool[style][index] = v
+	}
+	return s.pool[style][index]
+}
+
+func fill(v *exec.Vec, style Style, seed uint64, constants []uint32) {
+	for n := range v {
+		v[n] = style.value(exec.Mix(seed+uint64(n)), constants)
+	}
+}

@@ -1,0 +1,196 @@
+package equiv
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/gcnsim/gcnsim/exec/kernel"
+	"github.com/gcnsim/gcnsim/exec/micro"
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/lane"
+	"github.com/gcnsim/gcnsim/isa/prog"
+	"github.com/gcnsim/gcnsim/sim"
+)
+
+// An Output is a register that the exits of both sides hand over.
+type Output struct {
+	Operand       prog.Operand // as "before" names it
+	Before, After micro.Place
+}
+
+// MatchOutputs pairs the registers that two exits hand over: physical ones by
+// name, virtual ones by position, since passes renumber them. EXEC counts at
+// any exit but the end of the program. It fails if a virtual one has no partner.
+func MatchOutputs(outputs []Output, before, after *micro.Program, beforeExit, afterExit *prog.Instr) (_ []Output, ok bool) {
+	if beforeExit == nil || beforeExit.Op.Kind != isa.EndProgram {
+		exec := prog.Use(before.Function.Target.Exec())
+		place, _ := before.Locate(exec)
+		outputs = append(outputs, Output{exec, place, place})
+	}
+	theirs := handedOver(afterExit)
+	for i, o := range handedOver(beforeExit) {
+		partner := o
+		if o.IsVirtual() && i >= len(theirs) {
+			return outputs, false
+		}
+		if o.IsVirtual() {
+			partner = theirs[i]
+		}
+		mine, located := before.Locate(o)
+		if o.Has(prog.Undef) || !located {
+			continue
+		}
+		other, located := after.Locate(partner)
+		if !located || mine.Words != other.Words || mine.File != other.File {
+			return outputs, false
+		}
+		outputs = append(outputs, Output{o, mine, other})
+	}
+	return outputs, true
+}
+
+// handedOver lists an exit's register uses, but for its own operands: the
+// return address is not a result.
+func handedOver(exit *prog.Instr) (uses []prog.Operand) {
+	if exit == nil {
+		return nil
+	}
+	for _, o := range exit.Ops[len(exit.Op.Slots):] {
+		if o.IsUse() && !o.Reg.Overlaps(isa.Exec) && o.Reg != isa.ModeReg {
+			uses = append(uses, o)
+		}
+	}
+	return uses
+}
+
+// matchExits prepares p.outputs for the runs that have just ended.
+func (p *pair) matchExits() (ok bool) {
+	if at := [2]*micro.Op{p.before.stop.Op, p.after.stop.Op}; at != p.outputsAt {
+		p.outputs, ok = MatchOutputs(p.outputs[:0], &p.before.program, &p.after.program, p.before.exit(), p.after.exit())
+		p.outputsAt, p.outputsDiffer = at, !ok
+	}
+	return !p.outputsDiffer
+}
+
+// endsDiffer reports whether one side ends the program and the other returns.
+func (p *pair) endsDiffer() bool {
+	return p.before.exit() != nil && p.before.endedProgram() != p.after.endedProgram()
+}
+
+// A spot is one observed word: of an output, in one lane if it is a vector, or of memory.
+type spot struct {
+	output  prog.Operand
+	word    int
+	lane    int // or scalarLane
+	address sim.Location
+}
+
+const scalarLane = -1
+
+func (s spot) isMemory() bool { return !s.output.IsReg() }
+
+func (s spot) String() string {
+	switch {
+	case s.isMemory():
+		return fmt.Sprintf("%v memory at %#x", s.address.Space, s.address.Address)
+	case s.output.IsVirtual() && (s.word > 0 || !s.output.Sub.IsWhole()):
+		return fmt.Sprintf("%v.sub%d", s.output.Reg, s.word+int(s.output.Sub.Offset))
+	case s.output.IsVirtual() || s.output.Reg.IsSpecial() && s.output.Reg.Words <= 2:
+		return s.output.Reg.String()
+	}
+	return s.output.Reg.Slice(s.word, 1).String()
+}
+
+// eachSpot yields every observed word with its value on both sides. EXEC and
+// VCC come whole, as one spot.
+func (p *pair) eachSpot(visit func(s spot, before, after lane.Word)) {
+	before, after := p.before.wave, p.after.wave
+	active := before.Mask(micro.Exec).Val
+	for _, o := range p.outputs {
+		if o.Operand.Reg.IsSpecial() && o.Before.Words == 2 {
+			visit(spot{output: o.Operand, lane: scalarLane}, before.Scalar(o.Before.Reg, 2), after.Scalar(o.After.Reg, 2))
+			continue
+		}
+		for word := range micro.Reg(o.Before.Words) {
+			mine, theirs := o.Before.Reg+word, o.After.Reg+word
+			if o.Before.File == micro.Scalar {
+				visit(spot{output: o.Operand, word: int(word), lane: scalarLane}, before.Scalar(mine, 1), after.Scalar(theirs, 1))
+				continue
+			}
+			for rest := active; rest != 0; rest &= rest - 1 {
+				n := bits.TrailingZeros64(rest)
+				visit(spot{output: o.Operand, word: int(word), lane: n}, before.Lane(mine, 1, n), after.Lane(theirs, 1, n))
+			}
+		}
+	}
+	p.eachStoredSpot(visit)
+}
+
+// eachStoredSpot yields the dwords that either side stored to, some of them
+// twice. The stack is a function's own business.
+func (p *pair) eachStoredSpot(visit func(s spot, before, after lane.Word)) {
+	for at, mine := range p.before.memory.Written {
+		if at.Space != isa.Private {
+			visit(spot{address: at, lane: scalarLane}, mine, p.after.memory.Read(at))
+		}
+	}
+	for at, theirs := range p.after.memory.Written {
+		if at.Space != isa.Private {
+			visit(spot{address: at, lane: scalarLane}, p.before.memory.Read(at), theirs)
+		}
+	}
+}
+
+// A tally sums up the comparison of two runs.
+type tally struct {
+	compared int  // bits that both sides define
+	suspect  bool // "after" has another value, or none, where "before" has one
+	skipped  bool // "before" leaves a lane undefined, perhaps only in part
+}
+
+// add compares one word.
+func (t *tally) add(before, after lane.Word) {
+	t.compared += 32 - bits.OnesCount64(before.Undef|after.Undef)
+	t.suspect = t.suspect || (before.Val^after.Val|after.Undef)&^before.Undef != 0
+}
+
+// compare is eachSpot for the hot path: it takes vectors whole, and only looks
+// at the lanes that have an undefined bit one by one.
+func (p *pair) compare(backend kernel.Backend) (t tally) {
+	before, after := p.before.wave, p.after.wave
+	active := before.Mask(micro.Exec).Val
+	for i := range p.outputs {
+		o := &p.outputs[i]
+		for word := range micro.Reg(o.Before.Words) {
+			if o.Before.File == micro.Scalar {
+				t.add(before.Scalar(o.Before.Reg+word, 1), after.Scalar(o.After.Reg+word, 1))
+				continue
+			}
+			mine, myUndef := before.Vector(o.Before.Reg + word)
+			theirs, theirUndef := after.Vector(o.After.Reg + word)
+			whole := active &^ (myUndef | theirUndef)
+			t.compared += 32 * bits.OnesCount64(whole)
+			t.suspect = t.suspect || kernel.Differing(backend, mine, theirs)&whole != 0
+			t.skipped = t.skipped || active&myUndef != 0
+			p.comparePartly(&t, o.Before.Reg+word, o.After.Reg+word, active&^whole, myUndef)
+		}
+	}
+	if p.before.program.TouchesMemory || p.after.program.TouchesMemory {
+		p.eachStoredSpot(func(_ spot, before, after lane.Word) {
+			t.add(before, after)
+			t.skipped = t.skipped || before.Undef != 0
+		})
+	}
+	return t
+}
+
+func (p *pair) comparePartly(t *tally, mine, theirs micro.Reg, lanes, myUndef uint64) {
+	if !p.before.wave.IsPrecise() {
+		t.suspect = t.suspect || lanes&^myUndef != 0
+		return
+	}
+	for ; lanes != 0; lanes &= lanes - 1 {
+		n := bits.TrailingZeros64(lanes)
+		t.add(p.before.wave.Lane(mine, 1, n), p.after.wave.Lane(theirs, 1, n))
+	}
+}

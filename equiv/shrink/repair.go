@@ -1,0 +1,130 @@
+package shrink
+
+import (
+	"slices"
+
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/flow"
+	"github.com/gcnsim/gcnsim/isa/prog"
+)
+
+func definedVirtuals(f *prog.Function) []bool {
+	defined := make([]bool, len(f.VRegs))
+	for _, in := range f.Instrs {
+		for _, o := range in.Ops {
+			if o.IsVirtual() && o.IsDef() {
+				defined[o.Reg.Index] = true
+			}
+		}
+	}
+	return defined
+}
+
+// defineDangling makes an input of each virtual register whose definition an
+// edit has taken from the earlier function. It fails for the masks that
+// structured control flow keeps, which may not be arbitrary.
+func defineDangling(f, earlier *prog.Function) bool {
+	was, defined := definedVirtuals(earlier), definedVirtuals(f)
+	var used flow.PhysSet
+	var dangling []isa.Reg
+	for _, in := range f.Instrs {
+		for i, o := range in.Ops {
+			used.Add(o.Reg)
+			if !o.IsVirtual() || defined[o.Reg.Index] || !was[o.Reg.Index] {
+				continue
+			}
+			if keepsMask(in, i) || f.VRegs[o.Reg.Index].IsLaneBool() {
+				return false
+			}
+			defined[o.Reg.Index], dangling = true, append(dangling, o.Reg)
+		}
+	}
+	entry := &f.Blocks[0]
+	for _, r := range dangling {
+		class := f.VRegs[r.Index]
+		source, ok := freeRegister(&used, class.File, class.Words)
+		if !ok {
+			return false
+		}
+		entry.LiveIns = append(entry.LiveIns, source)
+		entry.Instrs = slices.Insert(entry.Instrs, 0, prog.NewInstr(f.Target, opCopy, prog.Use(r), prog.Use(source)))
+	}
+	return true
+}
+
+func keepsMask(in *prog.Instr, operand int) bool {
+	switch in.Op.Kind {
+	case isa.EndCF, isa.Else, isa.Loop:
+		return true
+	case isa.IfBreak:
+		return operand == in.Op.Index(isa.Src1)
+	}
+	return false
+}
+
+// freeRegister takes an unused, aligned run of registers. The lowest SGPRs may
+// be reserved for the stack, as are those from 32 up.
+func freeRegister(used *flow.PhysSet, file isa.File, words int) (r isa.Reg, ok bool) {
+	first, end := 0, isa.NumVGPRs
+	if file == isa.SGPR {
+		first, end = 4, 32
+	}
+	alignment := [...]int{1: 1, 2: 2, 3: 4}[min(words, 3)]
+	for index := first; index+words <= end; index += alignment {
+		if r = (isa.Reg{File: file, Index: int32(index), Words: uint8(words)}); !used.Has(r) {
+			used.Add(r)
+			return r, true
+		}
+	}
+	return r, false
+}
+
+// removeDeadCode deletes what has no effect. One sweep follows a chain within
+// a block; a few more follow those that cross blocks.
+func removeDeadCode(f *prog.Function) {
+	const sweeps = 4
+	for range sweeps {
+		liveness, size := flow.NewLiveness(f, flow.NewGraph(f)), f.NumInstrs()
+		var live flow.Set
+		for b := range f.Blocks {
+			liveness.StartAtEnd(b, &live)
+			var kept []prog.Instr
+			for _, in := range slices.Backward(f.Blocks[b].Instrs) {
+				if isNeeded(&in, &live) {
+					live.StepBack(&in)
+					kept = append(kept, in)
+				}
+			}
+			slices.Reverse(kept)
+			f.Blocks[b].Instrs = kept
+		}
+		if f.NumInstrs() == size || len(f.Blocks) == 1 {
+			return
+		}
+	}
+}
+
+func isNeeded(in *prog.Instr, live *flow.Set) bool {
+	return in.IsTerminator() || in.Op.Has(isa.SideEffects) || slices.ContainsFunc(in.Ops, func(o prog.Operand) bool {
+		return o.IsDef() && (live.Has(o.Reg) || flow.IsReserved(o.Reg))
+	})
+}
+
+// tidy brings the liveness annotations up to date. A physical register that is
+// read but no longer written becomes an input.
+func tidy(f *prog.Function) {
+	if !f.TracksLiveness {
+		return
+	}
+	declared := f.Blocks[0].LiveIns
+	f.Blocks[0].LiveIns = nil
+	flow.RecomputeLiveIns(f)
+
+	// Keep tuples whole where they were: a pair is given other values than two words.
+	entry := &f.Blocks[0]
+	for _, tuple := range declared {
+		if tuple.Words > 1 && slices.ContainsFunc(entry.LiveIns, tuple.Overlaps) {
+			entry.LiveIns = append(slices.DeleteFunc(entry.LiveIns, tuple.Contains), tuple)
+		}
+	}
+}

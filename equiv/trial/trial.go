@@ -1,0 +1,66 @@
+package trial
+
+import (
+	"context"
+
+	"github.com/gcnsim/gcnsim/equiv"
+	"github.com/gcnsim/gcnsim/equiv/input"
+	"github.com/gcnsim/gcnsim/isa/prog"
+	"github.com/gcnsim/gcnsim/passes"
+)
+
+// A Case is one function, what a pipeline made of it, and the verdict.
+type Case struct {
+	File          string   // empty for a generated or corpus function
+	Replay        []string // the arguments of a gcnsim command that repeats the case
+	Pipeline      Pipeline
+	Before, After *prog.Function // After is nil if the pass gave nothing
+	Refused       bool           // the pass does not take such a function
+	Hung          bool
+	equiv.Result
+}
+
+// Options say how cases are judged.
+type Options struct {
+	equiv.Options
+}
+
+// A Runner judges cases. It serves one goroutine.
+type Runner struct {
+	Checker *equiv.Checker
+}
+
+// NewRunner makes a runner.
+func NewRunner(options Options) *Runner {
+	return &Runner{Checker: equiv.NewChecker(options.Options)}
+}
+
+// Run applies the pipeline to the functions, as one batch, and judges each.
+func (r *Runner) Run(ctx context.Context, p Pipeline, functions []*prog.Function) ([]Case, error) {
+	results, err := p.Run(ctx, functions)
+	if err != nil {
+		return nil, err
+	}
+	cases := make([]Case, len(functions))
+	for i, before := range functions {
+		cases[i] = r.Judge(p, before, results[i])
+	}
+	return cases, ctx.Err()
+}
+
+// Judge gives the verdict on what a pass made of a function. The given inputs
+// are tried first.
+func (r *Runner) Judge(p Pipeline, before *prog.Function, result passes.Result, first ...*input.Input) Case {
+	c := Case{Pipeline: p, Before: before, After: result.After, Hung: result.Hung}
+	switch result.Outcome {
+	case passes.Done:
+		c.Result = r.Checker.Check(before, result.After, first...)
+	case passes.Refused:
+		c.Refused, c.Verdict, c.Reason = true, equiv.Unsupported, "the pass does not take this function: "+result.Reason
+	case passes.Malformed:
+		c.Verdict, c.Reason = equiv.Invalid, result.Reason
+	case passes.Crashed:
+		c.Verdict, c.Reason = equiv.Crashed, result.Reason
+	}
+	return c
+}

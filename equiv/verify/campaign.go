@@ -1,0 +1,202 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/gcnsim/gcnsim/corpus"
+	"github.com/gcnsim/gcnsim/corpus/draw"
+	"github.com/gcnsim/gcnsim/corpus/gen"
+	"github.com/gcnsim/gcnsim/equiv"
+	"github.com/gcnsim/gcnsim/equiv/finding"
+	"github.com/gcnsim/gcnsim/equiv/trial"
+	"github.com/gcnsim/gcnsim/internal/ordered"
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/prog"
+)
+
+// A Campaign runs a pass on the corpus and on generated programs.
+type Campaign struct {
+	Options
+	Pipelines []trial.Pipeline // the variants of the pass; generated programs go to each in turn
+	Target    isa.Target
+	NoCorpus  bool
+	Skip      int // the number of the first generated program
+
+	// A campaign ends at whichever of these is set and comes first. With
+	// neither, it ends after DefaultPrograms, or sooner if many fail.
+	Programs int
+	Time     time.Duration
+}
+
+// DefaultPrograms is the size of a campaign that has no other limit.
+const DefaultPrograms = 5000
+
+// enoughFindings ends such a campaign early. Confirming a difference costs as
+// much as checking a hundred programs.
+const enoughFindings = 64
+
+// Starting llc costs as much as running it on a hundred functions. A built-in
+// pass does best with batches that stay in the cache.
+const (
+	llcBatch     = 500
+	builtinBatch = 16
+)
+
+// maxReasons bounds Report.Unchecked.
+const maxReasons = 64
+
+// Generate is program number index of the campaigns with that seed.
+func Generate(generate gen.Generator, target isa.Target, seed uint64, index int) *prog.Function {
+	f := generate(draw.Seeded(seed, uint64(index)), target)
+	f.Name = fmt.Sprintf("seed%d_program%d", seed, index)
+	return f
+}
+
+// A batch is the corpus, or the generated programs from first up to end.
+type batch struct {
+	pipeline   trial.Pipeline
+	kernels    []*prog.Function
+	first, end int
+}
+
+// A judged case has the hash of its program, by which repeats are left out.
+type judged struct {
+	trial.Case
+	hash uint64
+}
+
+// Size is the number of programs to generate, or 0 if only time limits it.
+func (c *Campaign) Size() int {
+	if c.Programs == 0 && c.Time == 0 {
+		return DefaultPrograms
+	}
+	return c.Programs
+}
+
+// Run carries out the campaign.
+func (c *Campaign) Run(ctx context.Context) (*Report, error) {
+	var kernels []*prog.Function
+	if !c.NoCorpus {
+		var err error
+		if kernels, err = corpus.Kernels(c.Target); err != nil {
+			return nil, err
+		}
+	}
+	report, seen := NewReport(), new(recentHashes)
+	var found finding.Groups
+	err := ordered.Map(ctx, c.jobs(), c.batches(kernels), c.newWorker, func(cases []judged) error {
+		for i := range cases {
+			if j := &cases[i]; seen.add(j.hash) {
+				report.Count(&j.Case)
+				report.countUnchecked(&j.Case)
+				found.Add(&j.Case)
+			}
+		}
+		c.report(report.Stats.Programs, report)
+		if c.Programs == 0 && c.Time == 0 && report.Summary.Count(equiv.Verdict.IsFinding) >= enoughFindings {
+			report.Notes = append(report.Notes, "stopped early because many programs fail; --programs or --time goes on")
+			return ordered.ErrStop
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	findings, unshrunk, err := found.Reduce(ctx, c.Options.Options, c.jobs(), c.Time > 0)
+	for _, f := range findings {
+		report.List(&f.Case, f)
+	}
+	if unshrunk > 0 {
+		report.Notes = append(report.Notes, fmt.Sprintf("%d more failing programs were not shrunk, since no new cause turned up; with --time all are", unshrunk))
+	}
+	return report, err
+}
+
+func (c *Campaign) batches(kernels []*prog.Function) iter.Seq[batch] {
+	size, total := builtinBatch, c.Size()
+	if c.Pipelines[0].Compiler != nil {
+		size = llcBatch
+	}
+	return func(yield func(batch) bool) {
+		deadline := time.Now().Add(c.Time)
+		for _, p := range c.Pipelines {
+			if len(kernels) > 0 && !yield(batch{pipeline: p, kernels: kernels}) {
+				return
+			}
+		}
+		for n := 0; (total == 0 || n*size < total) && (c.Time == 0 || n == 0 || time.Now().Before(deadline)); n++ {
+			b := batch{pipeline: c.Pipelines[n%len(c.Pipelines)], first: c.Skip + n*size, end: c.Skip + (n+1)*size}
+			if total > 0 {
+				b.end = min(b.end, c.Skip+total)
+			}
+			if !yield(b) {
+				return
+			}
+		}
+	}
+}
+
+func (c *Campaign) newWorker() func(context.Context, batch) ([]judged, error) {
+	options := c.Options.Options
+	if c.Pipelines[0].Compiler != nil {
+		options.Replays = max(options.Replays, 1) // cheap beside llc
+	}
+	runner, generate := trial.NewRunner(options), gen.ForPass(c.Pipelines[0].Passes[0])
+	return func(ctx context.Context, b batch) ([]judged, error) {
+		functions := b.kernels
+		for index := b.first; index < b.end; index++ {
+			functions = append(functions, Generate(generate, c.Target, c.Seed, index))
+		}
+		cases, err := runner.Run(ctx, b.pipeline, functions)
+		results := make([]judged, 0, len(cases))
+		for i, one := range cases {
+			if one.Verdict.IsFinding() {
+				one.Replay = c.replay(b, i)
+			}
+			// The corpus has kernels of every stage, and a pass takes only its own.
+			if b.kernels == nil || !one.Refused {
+				results = append(results, judged{one, one.Before.Hash() + xxhash.Sum64String(b.pipeline.Variant)})
+			}
+		}
+		return results, err
+	}
+}
+
+// replay is the command that runs program i of a batch again.
+func (c *Campaign) replay(b batch, i int) []string {
+	args := slices.Concat([]string{"verify"}, b.pipeline.Args(), c.Options.args(c.Target))
+	if b.kernels != nil {
+		return append(args, "--programs", "1")
+	}
+	return append(args, "--no-corpus", "--skip", strconv.Itoa(b.first+i), "--programs", "1")
+}
+
+func (r *Report) countUnchecked(c *trial.Case) {
+	if !c.Verdict.IsUnchecked() {
+		return
+	}
+	if r.Unchecked == nil {
+		r.Unchecked = map[string]int{}
+	}
+	reason := c.Reason
+	if r.Unchecked[reason] == 0 && len(r.Unchecked) >= maxReasons {
+		reason = "other reasons"
+	}
+	r.Unchecked[reason]++
+}
+
+// recentHashes remembers about a million programs, in constant memory.
+type recentHashes [1 << 20]uint64
+
+func (r *recentHashes) add(hash uint64) (isNew bool) {
+	slot := &r[hash%uint64(len(r))]
+	isNew, *slot = *slot != hash, hash
+	return isNew
+}

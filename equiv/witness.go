@@ -1,0 +1,165 @@
+package equiv
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/gcnsim/gcnsim/equiv/input"
+	"github.com/gcnsim/gcnsim/exec"
+	"github.com/gcnsim/gcnsim/exec/micro"
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/lane"
+	"github.com/gcnsim/gcnsim/isa/mir"
+	"github.com/gcnsim/gcnsim/isa/prog"
+)
+
+// A Witness is an input that tells two functions apart, and what it shows.
+type Witness struct {
+	Input *input.Input `json:"input"`
+
+	// Ending says how "after" fails to end as "before" does. If it is empty,
+	// Output and the fields after it give the first wrong value.
+	Ending    string    `json:"ending,omitempty"`
+	Output    string    `json:"output,omitempty"` // a register, or a place in memory
+	Lanes     input.Hex `json:"lanes,omitempty"`  // in which a vector register is wrong
+	Lane      int       `json:"lane"`             // that Expected and Actual are from; -1 if Output has no lanes
+	Expected  input.Hex `json:"expected"`
+	Actual    input.Hex `json:"actual"`
+	Undefined bool      `json:"undefined,omitempty"` // Actual is just one of the values that it may have
+
+	// Culprit is the first instruction of "after" whose result goes wrong.
+	Culprit        string `json:"culprit,omitempty"`
+	CulpritOpcode  string `json:"culprit_opcode,omitempty"`
+	CulpritChanged bool   `json:"culprit_changed,omitempty"` // the pass touched it
+	// RestsOnErratum says that the functions use DPP on a reversed integer
+	// opcode, whose meaning comes from reports on hardware and not from a manual.
+	RestsOnErratum bool `json:"rests_on_erratum,omitempty"`
+}
+
+// Summary is the wrong result in one line.
+func (w *Witness) Summary() string {
+	if w.Ending != "" {
+		return w.Ending
+	}
+	where, actual := w.Output, w.Actual.String()
+	if w.Lane != scalarLane {
+		where += fmt.Sprint(" lane ", w.Lane)
+	}
+	if w.Undefined {
+		actual = "undefined"
+	}
+	return fmt.Sprintf("%s is %s, not %v", where, actual, w.Expected)
+}
+
+func (c *Checker) explain(in *input.Input, found differences) *Witness {
+	w := &Witness{Input: in.Clone(), Ending: found.ending, Lane: scalarLane}
+	var luck chance
+	if len(found.spots) > 0 {
+		first := slices.MinFunc(slices.Collect(maps.Keys(found.spots)), func(a, b spot) int { return found.spots[a].order - found.spots[b].order })
+		wrong := found.spots[first]
+		w.Output, w.Lane, luck.rubbish = first.String(), first.lane, wrong.rubbish
+		w.Expected, w.Actual = input.Hex(wrong.expected.Val), input.Hex(wrong.actual.Val)
+		w.Undefined = (wrong.expected.Val^wrong.actual.Val)&^(wrong.expected.Undef|wrong.actual.Undef) == 0
+		for s := range found.spots {
+			if s.lane != scalarLane && s.output == first.output && s.word == first.word {
+				w.Lanes |= 1 << s.lane
+			}
+		}
+	}
+	if index := c.findCulprit(in, luck, w); index >= 0 {
+		culprit := c.change.After.Instrs[index]
+		w.Culprit, w.CulpritOpcode, w.CulpritChanged = mir.FormatInstr(c.after, culprit), culprit.Op.Name, c.change.After.Touched[index]
+		w.RestsOnErratum = c.usesErratum(culprit)
+	}
+	return w
+}
+
+func (c *Checker) usesErratum(culprit *prog.Instr) bool {
+	shuffles := func(op *isa.Opcode) bool { return op.Takes(isa.DPPControl) && op.ShufflesSrc1On(c.after.Target) }
+	return shuffles(culprit.Op) || slices.ContainsFunc(c.change.Before.Opcodes(), shuffles)
+}
+
+// A product is a word that some instruction computed, in a lane or as a scalar.
+type product struct {
+	lane  int
+	value lane.Word
+}
+
+// findCulprit picks the first instruction of "after" that computes something
+// that "before" never does, and that matters to the wrong output. Failing that,
+// it is the first changed one to run, or -1.
+func (c *Checker) findCulprit(in *input.Input, luck chance, w *Witness) (index int32) {
+	if !c.runBefore(in, 0) {
+		return -1
+	}
+	p, known := &c.precise, map[product]bool{}
+	p.before.watch(in, chance{}, c.beforeLimit(), func(op *micro.Op) bool {
+		p.before.eachProduct(op, func(x product) { known[x] = true })
+		return true
+	})
+	var suspects []int32
+	firstChanged := int32(-1)
+	p.after.watch(in, luck, afterLimit(p.before), func(op *micro.Op) bool {
+		if firstChanged < 0 && op.Instr >= 0 && c.change.After.Touched[op.Instr] {
+			firstChanged = op.Instr
+		}
+		isNovel := false
+		p.after.eachProduct(op, func(x product) { isNovel = isNovel || !known[x] && (x.value.Undef == 0 || w.Undefined) })
+		if isNovel && !slices.Contains(suspects, op.Instr) && c.change.After.Instrs[op.Instr].Op.Kind != isa.ImplicitDef {
+			suspects = append(suspects, op.Instr)
+		}
+		return len(suspects) < maxSuspects
+	})
+	for _, suspect := range suspects {
+		if c.matters(in, luck, suspect, w) {
+			return suspect
+		}
+	}
+	return firstChanged
+}
+
+const maxSuspects = 8
+
+// matters reports whether the wrong value depends on an instruction. An
+// undefined value, or a wrong ending, may depend on any.
+func (c *Checker) matters(in *input.Input, luck chance, instr int32, w *Witness) (depends bool) {
+	p := &c.precise
+	if w.Undefined || w.Ending != "" {
+		return true
+	}
+	p.after.wave.PressOn = false
+	defer func() { p.after.wave.PressOn = true }()
+	cause := p.after.watch(in, luck, afterLimit(p.before), func(op *micro.Op) bool {
+		if op.Instr == instr {
+			p.after.wave.Spoil(op)
+		}
+		return true
+	})
+	if cause != exec.Exited || !p.matchExits() {
+		return true
+	}
+	p.eachSpot(func(s spot, _, after lane.Word) {
+		depends = depends || after.Undef != 0 && s.lane == w.Lane && s.String() == w.Output
+	})
+	return depends
+}
+
+// eachProduct yields what op, which has just run, left in the program's registers.
+func (m *machine) eachProduct(op *micro.Op, visit func(product)) {
+	defined := func(x lane.Word) lane.Word { return lane.Word{Val: x.Ones(), Undef: x.Undef} }
+	dst, hasFlag := op.Result()
+	if hasFlag && op.Kind == micro.VectorALU && !micro.IsScalarTemp(op.Flag) {
+		visit(product{scalarLane, defined(m.wave.Scalar(op.Flag, 1))})
+	}
+	for r := dst.Reg; r < dst.Reg+micro.Reg(dst.Words); r++ {
+		switch {
+		case dst.File == micro.Scalar && !micro.IsScalarTemp(r):
+			visit(product{scalarLane, defined(m.wave.Scalar(r, 1))})
+		case dst.File != micro.Scalar && !micro.IsVectorTemp(r):
+			for n := range exec.EachLane(m.wave.Mask(op.Lanes).Val) {
+				visit(product{n, defined(m.wave.Lane(r, 1, n))})
+			}
+		}
+	}
+}

@@ -1,0 +1,107 @@
+// Package source turns the paths that a user names into programs.
+package source
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gcnsim/gcnsim/isa/mir"
+	"github.com/gcnsim/gcnsim/isa/prog"
+	"github.com/gcnsim/gcnsim/isa/runline"
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+// A File is the text of one file.
+type File struct {
+	Name string
+	Data []byte
+}
+
+// Open reads a file, or standard input.
+func Open(path string) (File, error) {
+	reader := os.Stdin
+	if path != Stdin {
+		var err error
+		if reader, err = os.Open(path); err != nil {
+			return File{}, err
+		}
+		defer func() { _ = reader.Close() }()
+	}
+	// One byte past the limit is enough for a reader to refuse the file.
+	data, err := io.ReadAll(io.LimitReader(reader, mir.MaxFileBytes+1))
+	return File{Name: path, Data: data}, err
+}
+
+// Parse reads the functions of f. A file without any is an error.
+func (f File) Parse(options mir.Options) (*prog.Module, error) {
+	module, err := mir.Read(f.Name, f.Data, options)
+	if err == nil && len(module.Functions) == 0 {
+		return nil, &prog.Error{File: f.Name, Pos: prog.Pos{Line: 1, Column: 1}, Cause: "the file holds no machine function"}
+	}
+	return module, err
+}
+
+// Load is Open and Parse.
+func Load(path string, options mir.Options) (*prog.Module, error) {
+	file, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return file.Parse(options)
+}
+
+// Expand replaces each folder among the paths by the MIR files below it.
+func Expand(paths []string) ([]string, error) {
+	var files []string
+	for _, root := range paths {
+		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+			files = append(files, root) // Open reports what is wrong with it
+			continue
+		}
+		known := len(files)
+		err := fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() && filepath.Ext(path) == ".mir" {
+				files = append(files, filepath.Join(root, path))
+			}
+			return err
+		})
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", root, err)
+		}
+		if len(files) == known {
+			return nil, fmt.Errorf("%s: the folder holds no .mir file", root)
+		}
+	}
+	return files, nil
+}
+
+// LoadPair loads the input and the output of a pass. Each fills in what the
+// other does not say: llc prints no RUN line, and a test shows no dialect.
+func LoadPair(beforePath, afterPath string, options mir.Options) (before, after *prog.Module, err error) {
+	beforeFile, err := Open(beforePath)
+	if err != nil {
+		return nil, nil, err
+	}
+	afterFile, err := Open(afterPath)
+	if err != nil {
+		return nil, nil, err
+	}
+	if lines := slices.Concat(runline.Parse(string(beforeFile.Data)), runline.Parse(string(afterFile.Data))); len(lines) > 0 {
+		options.Command = &lines[0]
+	}
+	if after, err = afterFile.Parse(options); err != nil {
+		return nil, nil, err
+	}
+	if options.LLVM = cmp.Or(options.LLVM, after.LLVM); options.Command == nil {
+		options.Command = &runline.Line{CPU: after.Functions[0].Target.Name}
+	}
+	before, err = beforeFile.Parse(options)
+	return before, after, err
+}
