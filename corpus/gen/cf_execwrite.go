@@ -30,9 +30,8 @@ func (p *flowProgram) mark(tally prog.Operand) {
 // mask, written as copy, operation and copy, with other work strewn between.
 func (p *flowProgram) switchedExec() {
 	const (
-		inPlacePercent   = 50
-		sameBlockPercent = 25
-		keptMaskPercent  = 20
+		inPlacePercent  = 50
+		keptMaskPercent = 20
 	)
 	tally, test := p.openTally(), p.laneTest()
 	inPlace := p.chance(inPlacePercent)
@@ -66,7 +65,7 @@ func (p *flowProgram) switchedExec() {
 	}
 }
 
-const interludePercent = 30
+const interludePercent, sameBlockPercent = 30, 25
 
 // interlude sometimes emits an instruction that has to do with EXEC or with a mask.
 func (p *flowProgram) interlude(tally, mask prog.Operand) {
@@ -98,12 +97,17 @@ func (p *flowProgram) stackedMasks() {
 		p.mark(tally)
 	}
 	first := p.s.IntN(len(saved))
-	p.nextBlock()
-	p.combineIntoExec("S_OR", saved[first])
+	p.restoreLanes(saved[first])
 	if first == 1 { // the outer restore also undoes a write of EXEC
 		p.interlude(tally, saved[0])
 	}
-	p.nextBlock()
-	p.combineIntoExec("S_OR", saved[1-first])
+	p.restoreLanes(saved[1-first])
 	p.value(vector, opCopy, tally)
+}
+
+func (p *flowProgram) restoreLanes(saved prog.Operand) {
+	if !p.chance(sameBlockPercent) {
+		p.nextBlock()
+	}
+	p.combineIntoExec("S_OR", saved)
 }

@@ -96,7 +96,14 @@ func (s pseudos) split(op *isa.Opcode, mask prog.Operand) (prog.Operand, jump) {
 
 func (pseudos) rejoin(saved prog.Operand) prog.Operand { return saved }
 
-func (s pseudos) end(saved prog.Operand) { s.pseudo(opEndCF, saved) }
+// end sometimes puts an instruction first, which runs after the restore all the same.
+func (s pseudos) end(saved prog.Operand) {
+	const workFirstPercent = 8
+	if s.chance(workFirstPercent) {
+		s.value(vector, opVXor, s.fromPool(vector), s.anInput(vector))
+	}
+	s.pseudo(opEndCF, saved)
+}
 
 func (s pseudos) addBreak(test, left prog.Operand) prog.Operand {
 	leaving := prog.Use(s.NewVReg(s.Target.MaskClass()))

@@ -20,6 +20,7 @@ var (
 const (
 	scalarMergePercent  = 25
 	computedTestPercent = 12 // a computed value may be undefined, and then the input is wasted
+	combinedTestPercent = 10
 	givenMaskPercent    = 15
 	tripBits            = 7 // a loop runs once for each bit of a number up to this
 )
@@ -75,6 +76,8 @@ func (b *builder) anInput(k kind) prog.Operand {
 // laneTest is a mask to branch on. It may have bits for inactive lanes.
 func (b *builder) laneTest() prog.Operand {
 	switch {
+	case b.chance(combinedTestPercent):
+		return b.combinedTest()
 	case b.chance(computedTestPercent):
 		return b.condition()
 	case b.chance(givenMaskPercent):
@@ -82,6 +85,18 @@ func (b *builder) laneTest() prog.Operand {
 	}
 	left, right := b.twoInputs()
 	return b.Define(b.menu.classes[laneMask], draw.OneOf(b.s, b.menu.orderToMask...), left, right)
+}
+
+// combinedTest is the AND or OR of a test and of EXEC, itself or the given mask,
+// once or twice over, as the lowering of booleans leaves behind.
+func (b *builder) combinedTest() prog.Operand {
+	stem, test := draw.OneOf(b.s, "S_AND", "S_AND", "S_OR"), b.laneTest()
+	for range draw.Between(b.s, 1, 2) {
+		other := draw.OneOf(b.s, b.execMask(), b.execMask(), test, b.anInput(laneMask))
+		sources := draw.OneOf(b.s, [2]prog.Operand{test, other}, [2]prog.Operand{other, test})
+		test = b.maskOp(stem, sources[:]...)
+	}
+	return test
 }
 
 func (b *builder) twoInputs() (left, right prog.Operand) {
@@ -175,8 +190,7 @@ func (n nest) uniformIf(body func()) {
 	const onVCCPercent = 30
 	m, branches := n.openMerge(), opsBranchOnSCC
 	if n.chance(onVCCPercent) {
-		left, right := n.twoInputs()
-		n.Emit(draw.OneOf(n.s, n.menu.orderToVCC...), left, right)
+		n.testIntoVCC()
 		branches = opsBranchOnVCC
 	} else {
 		n.Emit(draw.OneOf(n.s, n.menu.orderToSCC...), prog.Use(n.pools[scalar][0]), prog.Use(n.pools[scalar][1]))
@@ -185,6 +199,20 @@ func (n nest) uniformIf(body func()) {
 	n.nextBlock()
 	n.arm(m, body)
 	n.meet(m, skip)
+}
+
+// testIntoVCC compares, or negates a mask by way of a VGPR as instruction
+// selection does.
+func (b *builder) testIntoVCC() {
+	if b.chance(evenPercent) {
+		left, right := b.twoInputs()
+		b.Emit(draw.OneOf(b.s, b.menu.orderToVCC...), left, right)
+		return
+	}
+	noMods := prog.Imm(0)
+	bit := b.Define(isa.VGPR32, opVSelectByMask, noMods, prog.Imm(0), noMods, prog.Imm(1), b.laneTest())
+	negated := b.Define(b.menu.classes[laneMask], opVIsUnequal, prog.Imm(1), bit)
+	b.Emit(b.menu.maskAnd, prog.Use(b.Target.VCC()), b.execMask(), negated)
 }
 
 // loop runs body one to three times, as often as each lane decides. What the
