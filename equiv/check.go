@@ -11,6 +11,7 @@ package equiv
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/gcnsim/gcnsim/equiv/change"
@@ -64,6 +65,7 @@ type Checker struct {
 type progress struct {
 	Result
 	replays, probes int
+	excused         int // inputs whose difference another reading of the hardware takes away
 	exercised       bool
 	comparedAny     bool
 	doubt           string // why the verdict cannot be Agree
@@ -115,7 +117,7 @@ func (c *Checker) check(before, after *prog.Function, given []*input.Input, draw
 	c.inputs.Start(before)
 	for n := 0; n < len(given)+drawn && c.Witness == nil; n++ {
 		if n < len(given) {
-			c.try(given[n])
+			c.try(c.inputs.Adapt(given[n]))
 		} else {
 			c.try(c.inputs.Input(n - len(given)))
 		}
@@ -195,7 +197,9 @@ func (c *Checker) conclude() Result {
 	case c.doubt != "":
 		c.Reason = c.doubt
 	case c.exercised:
-		c.Verdict = Agree
+		if c.Verdict = Agree; c.excused > 0 {
+			c.Reason = fmt.Sprintf("on %d inputs, %v", c.excused, errUnspecified)
+		}
 	case errors.As(c.dropped, &unsupported):
 		c.Verdict, c.Reason = Unsupported, unsupported.Error()
 	case c.comparedAny:

@@ -55,6 +55,7 @@ func (c *Checker) replay(in *input.Input) {
 		found.keepCommon(c.differences(in))
 	}
 	if found.isEmpty() {
+		c.excused++
 		c.drop(exec.Stop{Err: errUnspecified})
 		return
 	}

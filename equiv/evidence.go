@@ -1,10 +1,15 @@
 package equiv
 
 import (
+	"math"
+	"math/bits"
+
 	"github.com/gcnsim/gcnsim/equiv/change"
 	"github.com/gcnsim/gcnsim/equiv/input"
 	"github.com/gcnsim/gcnsim/exec"
 	"github.com/gcnsim/gcnsim/exec/micro"
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
 // maxPartialProbes bounds the search for evidence under a partial EXEC once
@@ -22,32 +27,81 @@ func (c *Checker) credit(p *pair, in *input.Input, agreed tally) {
 	if c.exercised {
 		c.probes++
 	}
-	if c.reaches(p, p.after, &c.change.After, in, agreed) || c.reaches(p, p.before, &c.change.Before, in, agreed) {
+	found := c.probe(p, p.after, &c.change.After, in, agreed)
+	if found == reachesNothing {
+		found = c.probe(p, p.before, &c.change.Before, in, agreed)
+	}
+	if found == reaches {
 		c.exercised, c.UnderPartialExec = true, isPartial
 	}
 }
 
-// reaches runs one side again with the results of its changed instructions
-// made undefined. They reach a compared value if one is lost by that.
-func (c *Checker) reaches(p *pair, m *machine, side *change.Side, in *input.Input, agreed tally) bool {
-	if side.Count == 0 {
-		// Only blocks or MODE changed, which concerns every instruction.
-		return c.change.Before.Count+c.change.After.Count == 0
+// A reach is what a probe finds out about the changed instructions of one side.
+type reach uint8
+
+const (
+	reachesNothing reach = iota
+	reaches
+	// starved instructions have a source that is undefined throughout. The few
+	// lanes that they define all the same, as bound_ctrl does, prove nothing.
+	starved
+)
+
+// probe runs one side again with the results of its changed instructions made
+// undefined. They reach a compared value if one is lost by that.
+func (c *Checker) probe(p *pair, m *machine, side *change.Side, in *input.Input, agreed tally) (found reach) {
+	switch {
+	case c.change.Before.Count+c.change.After.Count == 0:
+		return reaches // only blocks or MODE changed, which concerns every instruction
+	case side.Count == 0:
+		return reachesNothing
 	}
 	// What a pass only deleted should reach nothing. Having run is all that it can show.
 	onlyDeleted := c.change.After.Count == 0
-	limit, evident := m.wave.Retired(), false
+	limit, current, isStarved := m.wave.Retired(), int32(-1), false
 	cause := m.watch(in, chance{}, limit, func(op *micro.Op) bool {
-		if op.Instr >= 0 && side.Touched[op.Instr] {
-			evident = actsDirectly(m.wave, op) || onlyDeleted && runsInLanes(m.wave, op)
+		if op.Instr < 0 || !side.Touched[op.Instr] {
+			return true
+		}
+		if op.Instr != current {
+			current, isStarved = op.Instr, m.isStarved(side.Instrs[op.Instr])
+		}
+		switch {
+		case isStarved:
+			found = starved
+		case actsDirectly(m.wave, op) || onlyDeleted && runsInLanes(m.wave, op):
+			found = reaches
+		default:
 			m.wave.Spoil(op)
 		}
-		return !evident
+		return found != reaches
 	})
-	if evident || cause != exec.Exited || p.compare(c.backend).compared < agreed.compared {
-		return true
+	if found == reaches || cause != exec.Exited || p.compare(c.backend).compared < agreed.compared {
+		return reaches
 	}
 	m.run(in, chance{}, limit) // the other side's probe compares with this one
+	return found
+}
+
+// isStarved reports whether an ALU instruction that is running has a vector
+// source with no defined bit.
+func (m *machine) isStarved(in *prog.Instr) bool {
+	if in.Op.Kind != isa.ALU || !in.Op.Family.IsVALU() || in.Op.Cond == isa.CondMask {
+		return false
+	}
+	active := m.wave.Mask(micro.Exec).Val
+	for i := range in.Op.Sig.NumSources() {
+		source := in.Arg(isa.Src(i))
+		place, ok := m.program.Locate(*source)
+		if !ok || place.File != micro.Vector {
+			continue
+		}
+		_, undef := m.wave.Vector(place.Reg)
+		first := bits.TrailingZeros64(active) % isa.MaxLanes
+		if source.Has(prog.Undef) || active != 0 && active&^undef == 0 && uint32(m.wave.Lane(place.Reg, 1, first).Undef) == math.MaxUint32 {
+			return true
+		}
+	}
 	return false
 }
 

@@ -88,7 +88,7 @@ type product struct {
 
 // findCulprit picks the first instruction of "after" that computes something
 // that "before" never does, and that matters to the wrong output. Failing that,
-// it is the first changed one to run, or -1.
+// it is a changed one, or -1.
 func (c *Checker) findCulprit(in *input.Input, luck chance, w *Witness) (index int32) {
 	if !c.runBefore(in, 0) {
 		return -1
@@ -98,25 +98,29 @@ func (c *Checker) findCulprit(in *input.Input, luck chance, w *Witness) (index i
 		p.before.eachProduct(op, func(x product) { known[x] = true })
 		return true
 	})
-	var suspects []int32
-	firstChanged := int32(-1)
+	var novel, changed []int32
+	note := func(list *[]int32, instr int32) {
+		if len(*list) < maxSuspects && !slices.Contains(*list, instr) && c.change.After.Instrs[instr].Op.Kind != isa.ImplicitDef {
+			*list = append(*list, instr)
+		}
+	}
 	p.after.watch(in, luck, afterLimit(p.before), func(op *micro.Op) bool {
-		if firstChanged < 0 && op.Instr >= 0 && c.change.After.Touched[op.Instr] {
-			firstChanged = op.Instr
+		if op.Instr >= 0 && c.change.After.Touched[op.Instr] {
+			note(&changed, op.Instr)
 		}
-		isNovel := false
-		p.after.eachProduct(op, func(x product) { isNovel = isNovel || !known[x] && (x.value.Undef == 0 || w.Undefined) })
-		if isNovel && !slices.Contains(suspects, op.Instr) && c.change.After.Instrs[op.Instr].Op.Kind != isa.ImplicitDef {
-			suspects = append(suspects, op.Instr)
-		}
-		return len(suspects) < maxSuspects
+		p.after.eachProduct(op, func(x product) {
+			if !known[x] && (x.value.Undef == 0 || w.Undefined) {
+				note(&novel, op.Instr)
+			}
+		})
+		return len(novel) < maxSuspects
 	})
-	for _, suspect := range suspects {
+	for _, suspect := range slices.Concat(novel, changed) {
 		if c.matters(in, luck, suspect, w) {
 			return suspect
 		}
 	}
-	return firstChanged
+	return append(changed, -1)[0]
 }
 
 const maxSuspects = 8

@@ -64,7 +64,7 @@ func writeWitness(out *strings.Builder, w *equiv.Witness, target isa.Target) {
 		writeGrid(out, uint64(w.Lanes), w.Input.Exec, target.Lanes)
 	}
 	if w.Ending == "" {
-		fmt.Fprintf(out, "expected: %#010x\nactual:   %#010x", uint64(w.Expected), uint64(w.Actual))
+		fmt.Fprintf(out, "expected: %#08x\nactual:   %#08x", uint64(w.Expected), uint64(w.Actual))
 		if w.Undefined {
 			fmt.Fprint(out, " or anything else: it comes from a register that nothing wrote")
 		}

@@ -86,7 +86,7 @@ func stem(opcode string) string {
 func stems(side *change.Side) string {
 	opcodes := side.Opcodes()
 	isGlue := func(op *isa.Opcode) bool {
-		return op.Kind == isa.Copy || op.Kind == isa.ImplicitDef || op.Kind == isa.Return
+		return op.Kind == isa.Copy || op.Kind == isa.ImplicitDef || op.Kind == isa.RegSequence || op.Kind == isa.Return
 	}
 	if slices.ContainsFunc(opcodes, func(op *isa.Opcode) bool { return !isGlue(op) }) {
 		opcodes = slices.DeleteFunc(opcodes, isGlue)

@@ -1,6 +1,9 @@
 package input
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/gcnsim/gcnsim/exec"
@@ -100,6 +103,19 @@ func (s *Source) Input(n int) *Input {
 		}
 		if r.File == isa.SGPR && int(r.Words) == s.function.Target.MaskWords() && r != isa.SCC {
 			s.maybeMask(in.Registers[len(in.Registers)-int(r.Words):], exec.Mix(state-uint64(r.Index)-1))
+		}
+	}
+	return in
+}
+
+// Adapt fits an input that was made for another version of the function: it
+// drops the registers that are not live in, and fills in those that are missing.
+func (s *Source) Adapt(given *Input) *Input {
+	in := s.Input(0)
+	in.Exec, in.Memory = cmp.Or(given.Exec&s.function.Target.AllLanes(), in.Exec), given.Memory
+	for i, r := range in.Registers {
+		if known := slices.IndexFunc(given.Registers, func(g Register) bool { return g.Reg == r.Reg }); known >= 0 {
+			in.Registers[i] = given.Registers[known]
 		}
 	}
 	return in

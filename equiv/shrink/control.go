@@ -14,6 +14,9 @@ var opBranch, opEndCF = isa.Op("S_BRANCH"), isa.Op("SI_END_CF")
 // takes its SI_END_CF with it, so that what is left is still structured.
 var simplifyControlFlow = perInstr(func(f *prog.Function, at place) (edits []edit) {
 	in := at.in(f)
+	if in.IsExit() {
+		return []edit{func(f *prog.Function) bool { mergeBlocks(f); return true }}
+	}
 	if !in.Op.Takes(isa.Destination) {
 		return nil
 	}

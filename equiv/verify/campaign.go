@@ -30,7 +30,7 @@ type Campaign struct {
 	Skip      int // the number of the first generated program
 
 	// A campaign ends at whichever of these is set and comes first. With
-	// neither, it ends after DefaultPrograms, or sooner if many fail.
+	// neither, it ends after DefaultPrograms, or sooner if a built-in pass fails on many.
 	Programs int
 	Time     time.Duration
 }
@@ -100,7 +100,7 @@ func (c *Campaign) Run(ctx context.Context) (*Report, error) {
 			}
 		}
 		c.report(report.Stats.Programs, report)
-		if c.Programs == 0 && c.Time == 0 && report.Summary.Count(equiv.Verdict.IsFinding) >= enoughFindings {
+		if c.Programs == 0 && c.Time == 0 && c.Pipelines[0].Compiler == nil && report.Summary.Count(equiv.Verdict.IsFinding) >= enoughFindings {
 			report.Notes = append(report.Notes, "stopped early because many programs fail; --programs or --time goes on")
 			return ordered.ErrStop
 		}
