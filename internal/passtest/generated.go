@@ -41,3 +41,19 @@ func Benchmark(b *testing.B, rewrite passes.Rewrite, generate func(draw.Source, 
 		}
 	}
 }
+
+// ChangesAThird checks, in both wave sizes, that a pass changes at least a
+// third of the generated programs, and that LLVM's verifier accepts a sample of
+// the results.
+func ChangesAThird(t *testing.T, rewrite passes.Rewrite, generate func(draw.Source, isa.Target) *prog.Function) {
+	t.Helper()
+	const programs, sample = 300, 40
+	for _, cpu := range []string{"gfx803", "gfx1030"} {
+		target := Target(t, cpu)
+		changed := Changed(t, rewrite, generate, target, programs)
+		if len(changed) < programs/3 {
+			t.Fatalf("%s: only %d of %d programs changed", cpu, len(changed), programs)
+		}
+		LLVMAccepts(t, changed[:sample], VersionsFor(target)...)
+	}
+}

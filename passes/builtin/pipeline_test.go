@@ -6,8 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gcnsim/gcnsim/corpus"
 	"github.com/gcnsim/gcnsim/corpus/draw"
 	"github.com/gcnsim/gcnsim/corpus/gen"
+	"github.com/gcnsim/gcnsim/equiv"
+	"github.com/gcnsim/gcnsim/equiv/equivtest"
 	"github.com/gcnsim/gcnsim/internal/passtest"
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/prog"
@@ -41,6 +44,36 @@ func ignore(*prog.Function) {}
 
 func anySSAProgram(s draw.Source, t isa.Target) *prog.Function {
 	return draw.OneOf(s, gen.ControlFlow, gen.ControlFlow, gen.DPP, gen.Foldable)(s, t)
+}
+
+func TestPipelineKeepsBehaviour(t *testing.T) {
+	for _, spills := range regalloc.Builtin.Variants {
+		equivtest.Check(t, passes.InProcess(spills, pipeline(spills, ignore)), anySSAProgram, passtest.Targets(t)...)
+	}
+}
+
+func TestPipelineKeepsTheKernels(t *testing.T) {
+	checker := equiv.NewChecker(equiv.Options{})
+	for _, cpu := range []string{"gfx900", "gfx1030"} {
+		kernels, err := corpus.Kernels(passtest.Target(t, cpu))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, f := range kernels {
+			if verdict := equivtest.Compare(t, checker, passes.InProcess(f.Name, pipeline("", ignore)), f); verdict != equiv.Agree {
+				t.Errorf("%s on %s: %v", f.Name, cpu, verdict)
+			}
+		}
+	}
+}
+
+// The saved masks of so many ifs do not fit in the lane VGPRs, and some go to memory.
+func TestPipelineKeepsDeepNesting(t *testing.T) {
+	const depth = 300
+	pass := passes.InProcess("all", pipeline("", ignore))
+	if verdict := equivtest.Compare(t, equiv.NewChecker(equiv.Options{}), pass, manyIfs(t, depth, true)); verdict != equiv.Agree {
+		t.Errorf("got %v", verdict)
+	}
 }
 
 func TestLLVMAcceptsEveryStage(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 )
 
 var faults = passes.FaultTable[rules]{
-	{Name: "vector-in-between", Summary: "overlooks a vector instruction between the restores", Break: func(r *rules) {
+	{Name: "vector-between-restores", Summary: "overlooks a vector instruction between the restores", Break: func(r *rules) {
 		r.needsLanes = func(f *prog.Function, in *prog.Instr) bool {
 			return !in.Op.Family.IsVector() && flow.DependsOnExec(f, in)
 		}
