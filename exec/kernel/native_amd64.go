@@ -43,3 +43,8 @@ func shuffleAVX512(s *Shuffle, dst, src, fallback *Vec, take uint64)
 func splatNative(dst *Vec, value uint32)
 func mergeNative(dst, src *Vec, lanes uint64)
 func differingNative(a, b *Vec) (lanes uint64)
+
+//go:noescape
+func surveyNative(s *survey, at, lo, hi *Vec, origin, last, first uint32)
+func gatherNative(dst *Vec, data *byte, at *Vec, lanes uint64)
+func scatterNative(data *byte, src, at *Vec, lanes uint64)

@@ -15,3 +15,7 @@ func shuffleNative(*Shuffle, *Vec, *Vec, *Vec, uint64) { panic(noAssembly) }
 func splatNative(*Vec, uint32)                         { panic(noAssembly) }
 func mergeNative(*Vec, *Vec, uint64)                   { panic(noAssembly) }
 func differingNative(*Vec, *Vec) uint64                { panic(noAssembly) }
+
+func surveyNative(*survey, *Vec, *Vec, *Vec, uint32, uint32, uint32) { panic(noAssembly) }
+func gatherNative(*Vec, *byte, *Vec, uint64)                         { panic(noAssembly) }
+func scatterNative(*byte, *Vec, *Vec, uint64)                        { panic(noAssembly) }
