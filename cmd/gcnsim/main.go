@@ -63,6 +63,7 @@ func newRootCommand() *cobra.Command {
 		newVerifyCommand(),
 		newEquivCommand(),
 		newOptCommand(),
+		newRunCommand(),
 		newPassesCommand(),
 	)
 	return root

@@ -8,7 +8,6 @@ package asm
 
 import (
 	"bytes"
-	"cmp"
 	"debug/elf"
 	"fmt"
 	"strings"
@@ -30,6 +29,8 @@ type Options struct {
 	// directive or else its first RUN line, and otherwise isa.DefaultTarget.
 	Target isa.Target
 	Lanes  int // overrides the wave size
+	// Command stands in for the file's first RUN line, if it is not nil.
+	Command *runline.Line
 }
 
 // Read parses assembly or a code object. Its errors are of type *prog.Error.
@@ -85,12 +86,17 @@ func (l *listing) chooseTarget(text string, opts Options) isa.Target {
 		}
 		return target
 	}
-	var target isa.Target
-	if commands := runline.Parse(text); len(commands) > 0 {
-		var err error
-		if target, err = commands[0].Target(); err != nil {
-			fail(prog.Pos{Line: int32(commands[0].Number), Column: 1}, "%v", err)
+	command := opts.Command
+	if command == nil {
+		commands := runline.Parse(text)
+		if len(commands) == 0 {
+			return isa.DefaultTarget
 		}
+		command = &commands[0]
 	}
-	return cmp.Or(target, isa.DefaultTarget)
+	target, err := command.Target()
+	if err != nil {
+		fail(prog.Pos{Line: int32(max(command.Number, 1)), Column: 1}, "%v", err)
+	}
+	return target
 }

@@ -117,6 +117,10 @@ func isPositional(op *isa.Opcode, slot isa.Slot) bool {
 	switch slot.Role {
 	case isa.Src0, isa.Src1, isa.Src2, isa.VAddr, isa.Data0, isa.Data1:
 		return !slot.Tied
+	case isa.Old:
+		return !op.Takes(isa.Dst)
+	case isa.SAddr, isa.SOffset, isa.Offset:
+		return op.Family == isa.SMEM
 	case isa.Imm, isa.Imm1:
 		return !op.Family.IsVector()
 	}

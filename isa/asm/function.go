@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/gcnsim/gcnsim/isa"
-	"github.com/gcnsim/gcnsim/isa/flow"
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
@@ -165,8 +164,7 @@ func (out *layout) function(s span, target isa.Target) *prog.Function {
 	}
 	d := out.descriptors[s.name]
 	if d == nil {
-		// With no signature, the inputs are the registers that are read before they are written.
-		flow.RecomputeLiveIns(f)
+		assumeCallingConvention(f)
 		return f
 	}
 	f.ABI, f.Mode = out.kernelABI(s.name, target), out.mode(d, target)
@@ -175,6 +173,22 @@ func (out *layout) function(s span, target isa.Target) *prog.Function {
 	}
 	f.Blocks[0].LiveIns = slices.Compact(f.Blocks[0].LiveIns)
 	return f
+}
+
+// returnAddress is where the calling convention keeps it.
+var returnAddress = isa.S(30, 2)
+
+// assumeCallingConvention gives the stack's registers to a function that returns.
+func assumeCallingConvention(f *prog.Function) {
+	for _, in := range f.Instrs {
+		if in.Op.Kind == isa.Return {
+			f.ABI = &prog.ABI{StackPointer: isa.S(32, 1), FramePointer: isa.S(33, 1)}
+			if !f.Target.Is(isa.CDNA3Up | isa.GFX11Up) {
+				f.ABI.ScratchRsrc = isa.S(0, 4)
+			}
+			return
+		}
+	}
 }
 
 func (out *layout) readBlocks(s span, a *assembler) {

@@ -78,6 +78,9 @@ func (a *assembler) single(s *statement, mnemonic string, c *cursor) prog.Instr 
 			return a.unmodelled(s, mnemonic+" with the address of "+o.symbol.Global)
 		}
 	}
+	if mnemonic == "s_setpc_b64" && len(a.operands) == 1 && a.operands[0].reg == returnAddress {
+		opcodes = []*isa.Opcode{isa.Op("S_SETPC_B64_return")}
+	}
 	var nearest *binding
 	for _, op := range opcodes {
 		b := binding{assembler: a, op: a.withDPPFields(op), end: c.pos()}

@@ -35,6 +35,7 @@ var renames = []rename{
 
 	{isa.GFX11Up, `^S_(AND|OR)_NOT1_`, "S_${1}N2_"},
 	{isa.GFX11Up, `^S_(AND|OR)_NOT0_`, "S_${1}N1_"},
+	{isa.GFX11Up, `^S_SET_INST_PREFETCH_DISTANCE$`, "S_INST_PREFETCH"},
 	{isa.GFX11Up, `^S_CTZ_`, "S_FF1_"},
 	{isa.GFX11Up, `^S_CLZ_I32_U`, "S_FLBIT_I32_B"},
 	{isa.GFX11Up, `^S_CLS_`, "S_FLBIT_"},
@@ -119,7 +120,7 @@ func variants(stem string) []string {
 		}
 		return append(all, "")
 	}
-	return []string{"", "_IMM", "_SGPR", "_SGPR_IMM", "_M0", "_return"}
+	return []string{"", "_IMM", "_SGPR", "_SGPR_IMM", "_M0"}
 }
 
 // formSuffixes gives the forms that the end of a mnemonic allows.

@@ -8,8 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/gcnsim/gcnsim/isa/asm"
 	"github.com/gcnsim/gcnsim/isa/mir"
 	"github.com/gcnsim/gcnsim/isa/prog"
 	"github.com/gcnsim/gcnsim/isa/runline"
@@ -39,9 +42,28 @@ func Open(path string) (File, error) {
 	return File{Name: path, Data: data}, err
 }
 
+// mirKey starts a line in every MIR file that has a function, and in no assembly.
+var mirKey = regexp.MustCompile(`(?m)^(name|body) *:[ \t]*[^\s;/]`)
+
+// IsAssembly reports whether f is assembly or a code object, and not MIR. A
+// name that says neither leaves it to the contents.
+func (f File) IsAssembly() bool {
+	switch strings.ToLower(filepath.Ext(f.Name)) {
+	case ".s", ".asm":
+		return true
+	case ".mir", ".ll":
+		return false
+	}
+	return asm.IsCodeObject(f.Data) || !mirKey.Match(f.Data)
+}
+
 // Parse reads the functions of f. A file without any is an error.
-func (f File) Parse(options mir.Options) (*prog.Module, error) {
-	module, err := mir.Read(f.Name, f.Data, options)
+func (f File) Parse(options mir.Options) (module *prog.Module, err error) {
+	if f.IsAssembly() {
+		module, err = asm.Read(f.Name, f.Data, asm.Options{Target: options.Target, Lanes: options.Lanes, Command: options.Command})
+	} else {
+		module, err = mir.Read(f.Name, f.Data, options)
+	}
 	if err == nil && len(module.Functions) == 0 {
 		return nil, &prog.Error{File: f.Name, Pos: prog.Pos{Line: 1, Column: 1}, Cause: "the file holds no machine function"}
 	}
