@@ -33,7 +33,7 @@ var (
 // ControlFlow makes SSA code with nested ifs and loops, as PHIs and the
 // control-flow pseudos.
 func ControlFlow(s draw.Source, t isa.Target) *prog.Function {
-	return newBuilder(s, t).nested().write(structuredMixture).withLiveIns()
+	return newBuilder(s, t).nested().write(structuredMixture).Function
 }
 
 // ControlFlowWithoutPHIs is ControlFlow as PHI elimination leaves it.
@@ -170,15 +170,22 @@ func (p *flowProgram) statement() {
 }
 
 // continueInNextBlock starts a block that only the current one leads to, so
-// that SCC and VCC may stay live into it.
+// that SCC and VCC can be read there.
 func (p *flowProgram) continueInNextBlock() {
-	if p.isSet(p.scc) {
-		p.scc.block++
-	}
-	if p.isSet(p.vcc) && p.mayCarryPhysical() {
-		p.vcc.block++
-	}
+	hasSCC, hasVCC := p.isSet(p.scc), p.isSet(p.vcc) && p.mayCarryPhysical()
 	p.nextBlock()
+	carry := func(f *flag) {
+		f.block, f.def.Flags = p.Block, f.def.Flags&^prog.Dead
+		p.Blocks[p.Block].LiveIns = append(p.Blocks[p.Block].LiveIns, f.def.Reg)
+	}
+	if hasSCC {
+		carry(&p.scc)
+		p.instruction(opSSelect)
+	}
+	if hasVCC {
+		carry(&p.vcc)
+		p.instruction(opVSelect)
+	}
 }
 
 // crossLane moves a value between a lane and a scalar. It reads a given lane

@@ -18,4 +18,6 @@ func TestChangesAThirdIntoWhatLLVMAccepts(t *testing.T) {
 	passtest.ChangesAThird(t, Builtin.New("", ""), gen.LoweredControlFlow)
 }
 
-func BenchmarkCopyAndRewrite(b *testing.B) { passtest.Benchmark(b, Builtin.New("", ""), gen.LoweredControlFlow) }
+func BenchmarkCopyAndRewrite(b *testing.B) {
+	passtest.Benchmark(b, Builtin.New("", ""), gen.LoweredControlFlow)
+}

@@ -78,7 +78,11 @@ func (r rules) rewrite(f *prog.Function) error {
 	if err := passes.RequireLowered(f); err != nil {
 		return err
 	}
-	a := &allocator{rules: &r, Builder: prog.Builder{Function: f}}
+	const typicalBlock = 48
+	a := &allocator{
+		rules: &r, Builder: prog.Builder{Function: f},
+		code: make([]prog.Instr, 0, typicalBlock), resident: make([]*value, 0, typicalBlock),
+	}
 	if err := a.prepare(); err != nil {
 		return err
 	}
