@@ -71,11 +71,13 @@ func (s *Set) StepBack(in *prog.Instr) {
 // Overwrites reports whether o is a definition that leaves nothing of its
 // register's earlier value. As in LLVM, lanes are not told apart.
 func Overwrites(o *prog.Operand) bool {
-	return o.IsDef() && o.Reg.Part == isa.Whole && (o.Sub.IsWhole() || o.Has(prog.Undef))
+	return o.Flags&prog.Def != 0 && o.Reg.Part == isa.Whole && (o.Sub.IsWhole() || o.Flags&prog.Undef != 0)
 }
 
 // NeedsValue reports whether o reads a value from outside its bundle.
-func NeedsValue(o *prog.Operand) bool { return o.IsUse() && !o.Has(prog.Undef|prog.Internal) }
+func NeedsValue(o *prog.Operand) bool {
+	return o.Kind == prog.Register && o.Flags&(prog.Def|prog.Undef|prog.Internal) == 0
+}
 
 // Liveness says what is live at the ends of each block. It comes from the
 // instructions alone, not from LiveIns or from killed and dead flags.
@@ -124,11 +126,11 @@ func numberVirtuals(f *prog.Function) (bit []int32, crossing int) {
 		for i := len(in.Ops) - 1; i >= 0; i-- {
 			o := &in.Ops[i]
 			switch {
-			case !o.IsVirtual() || bit[o.Reg.Index] == crosses:
+			case !o.Reg.IsVirtual() || bit[o.Reg.Index] == crosses:
 			case NeedsValue(o) && (bit[o.Reg.Index] != int32(b+1) || in.Op.Kind == isa.Phi):
 				bit[o.Reg.Index] = crosses
 				crossing++
-			case Overwrites(o) && !o.Has(prog.Implicit):
+			case Overwrites(o) && o.Flags&prog.Implicit == 0:
 				bit[o.Reg.Index] = int32(b + 1)
 			}
 		}

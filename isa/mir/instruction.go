@@ -61,6 +61,11 @@ func (p *parser) instruction() prog.Instr {
 		p.at -= len(name)
 		p.expected("an opcode")
 	}
+	if name == "CFI_INSTRUCTION" { // its one operand has commas in it
+		if text, _ := p.until("{}"); text != "" {
+			p.add(p.symbol(text))
+		}
+	}
 	p.arguments(&in)
 	if p.skip("::") {
 		var balanced bool

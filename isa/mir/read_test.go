@@ -119,6 +119,7 @@ func TestDialects(t *testing.T) {
 		old, want string
 	}{
 		{0, "S_ENDPGM", "S_ENDPGM 0"},
+		{0, "frame-setup CFI_INSTRUCTION offset $vgpr40, 256", "frame-setup CFI_INSTRUCTION offset $vgpr40, 256"},
 		{0, "$vgpr0 = V_ADD_I32_e32 1, $vgpr1", "$vgpr0 = V_ADD_CO_U32_e32 1, $vgpr1, implicit-def $vcc, implicit $exec"},
 		{0, "$vgpr0, $vcc = V_ADD_I32_e64 1, $vgpr1", "$vgpr0, $vcc = V_ADD_CO_U32_e64 1, $vgpr1, 0, implicit $exec"},
 		{0, "$vgpr0 = V_ADD_I32_e64 1, $vgpr1, -1", "$vgpr0 = V_ADD_I32_e64 1, $vgpr1, 1, implicit $exec"},

@@ -1,6 +1,7 @@
 package wellformed
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gcnsim/gcnsim/isa"
@@ -8,18 +9,27 @@ import (
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
-// A fate is the last thing that a block did to a virtual register.
+// A fate is what the walk has seen of a virtual register. Its blocks count from
+// 1, so that 0 is none.
 type fate struct {
-	block int32         // one more than its index
-	ended prog.RegFlags // Killed or Dead, or 0 if it was written
+	firstDef, lastTouch int32
+	ended               prog.RegFlags // Killed or Dead, if that was the last touch
+	crosses             bool          // a block reads it on entry
+}
+
+// An ending is a virtual register that is flagged killed or dead at a block's end.
+type ending struct {
+	reg   isa.Reg
+	block int
+	how   prog.RegFlags
 }
 
 // A walk follows the liveness flags forwards through each block.
 type walk struct {
 	*checker
-	fates   []fate
-	ended   []isa.Reg // the virtual registers that this block has ended
-	defined []bool    // by virtual register; made on demand
+	fates       []fate
+	endings     []ending
+	undominated bool // some use may lack a definition
 
 	live, killed, dead flow.PhysSet
 	// LLVM's verifier holds a tuple live until it is killed whole, whatever
@@ -29,35 +39,31 @@ type walk struct {
 }
 
 func (c *checker) liveness() {
-	var room [128]fate
-	w := walk{checker: c, fates: slices.Grow(room[:0], len(c.f.VRegs))[:len(c.f.VRegs)]}
+	w := walk{checker: c, fates: make([]fate, len(c.f.VRegs))}
 	abi := c.f.ABI
 	for _, regs := range [][]isa.Reg{abi.Reserved, {abi.ScratchRsrc, abi.StackPointer, abi.FramePointer}} {
 		for _, reg := range regs {
 			w.reserved.Add(reg)
 		}
 	}
-	var across *flow.Liveness
-	if c.graph != nil && len(c.f.VRegs) > 0 {
-		across = flow.NewLiveness(c.f, c.graph)
-	}
 	for b := range c.f.Blocks {
 		w.walkBlock(b)
 		c.instr = -1
-		if across != nil {
-			w.checkLiveOut(across.Out(b))
-		}
 		for _, succ := range c.f.Blocks[b].Succs {
 			if !w.live.Has(isa.SCC) && slices.Contains(c.f.Blocks[succ].LiveIns, isa.SCC) {
 				w.reportPhysical(isa.SCC, "is live into a successor")
 			}
 		}
 	}
+	if w.needsDataFlow() {
+		w.checkAcrossBlocks()
+	}
 }
 
 func (w *walk) walkBlock(b int) {
 	block := &w.f.Blocks[b]
-	w.block, w.ended = b, w.ended[:0]
+	w.block = b
+	firstEnding := len(w.endings)
 	w.live, w.killed, w.dead, w.tuples = flow.PhysSet{}, flow.PhysSet{}, flow.PhysSet{}, flow.PhysSet{}
 	for _, reg := range block.LiveIns {
 		w.definePhysical(reg)
@@ -79,6 +85,9 @@ func (w *walk) walkBlock(b int) {
 			w.applyDefs(&block.Instrs[i])
 		}
 	}
+	for i := firstEnding; i < len(w.endings); i++ {
+		w.endings[i].how = w.fates[w.endings[i].reg.Index].ended // it may have been written since
+	}
 }
 
 // checkUses gives all the flags that the operands have.
@@ -88,9 +97,11 @@ func (w *walk) checkUses(in *prog.Instr) (flags prog.RegFlags) {
 		flags |= o.Flags
 		switch {
 		case !flow.NeedsValue(o) || in.Op.Kind == isa.Phi || o.Reg.File == isa.NoFile:
-		case o.IsVirtual():
-			if last := w.fates[o.Reg.Index]; last != (fate{block: int32(w.block + 1)}) {
-				w.checkVirtualUse(o.Reg, last)
+		case o.Reg.IsVirtual():
+			if last := &w.fates[o.Reg.Index]; last.lastTouch != int32(w.block+1) {
+				w.readOnEntry(last, w.block)
+			} else if last.ended == prog.Killed || last.ended != 0 && w.block > 0 { // LLVM lets the entry block read what is dead
+				w.reportEnded(o.Reg, last.ended, "is read")
 			}
 		case o.Reg == isa.Exec || w.live.Has(o.Reg) || flow.IsReserved(o.Reg) || w.reserved.Has(o.Reg):
 		case o.Reg.Words > 1 && w.tuples.Has(o.Reg) || hasImplicitSuperUse(in, o.Reg):
@@ -101,30 +112,9 @@ func (w *walk) checkUses(in *prog.Instr) (flags prog.RegFlags) {
 	return flags
 }
 
-func (w *walk) checkVirtualUse(reg isa.Reg, last fate) {
-	switch {
-	case last.block == 0 && w.block == 0 && !w.hasDefinition(reg):
-		w.report(UndefinedVirtual, "%s is read, but never defined", reg)
-	case last.block != int32(w.block+1):
-	case last.ended == prog.Dead && w.block == 0: // LLVM's verifier lets this through
-	default:
-		w.reportEnded(reg, last.ended, "is read")
-	}
-}
-
-// hasDefinition is all that LLVM's verifier asks of what the entry block reads.
-func (w *walk) hasDefinition(reg isa.Reg) bool {
-	if w.defined == nil {
-		w.defined = make([]bool, len(w.fates))
-		for _, in := range w.f.Instrs {
-			for _, o := range in.Ops {
-				if o.IsDef() && o.IsVirtual() {
-					w.defined[o.Reg.Index] = true
-				}
-			}
-		}
-	}
-	return w.defined[reg.Index]
+func (w *walk) readOnEntry(reg *fate, block int) {
+	reg.crosses = true
+	w.undominated = w.undominated || reg.firstDef == 0 || !w.graph.Dominates(int(reg.firstDef-1), block)
 }
 
 // hasImplicitSuperUse reports whether in names reg as part of a tuple, of which
@@ -138,10 +128,10 @@ func hasImplicitSuperUse(in *prog.Instr, reg isa.Reg) bool {
 func (w *walk) applyEnds(in *prog.Instr) {
 	for i := range in.Ops {
 		o := &in.Ops[i]
-		isKill := o.Has(prog.Killed) && flow.NeedsValue(o) && in.Op.Kind != isa.Phi
+		isKill := o.Flags&prog.Killed != 0 && flow.NeedsValue(o) && in.Op.Kind != isa.Phi
 		switch {
-		case !isKill && !o.Has(prog.Dead) || o.Reg.Part != isa.Whole:
-		case !o.IsVirtual():
+		case !isKill && o.Flags&prog.Dead == 0 || o.Reg.Part != isa.Whole:
+		case !o.Reg.IsVirtual():
 			if w.live.Remove(o.Reg); o.Reg.Words > 1 {
 				w.tuples.Remove(o.Reg)
 			}
@@ -149,9 +139,9 @@ func (w *walk) applyEnds(in *prog.Instr) {
 				w.dead.Add(o.Reg)
 			}
 		case isKill || o.Sub.IsWhole():
-			w.fates[o.Reg.Index] = fate{int32(w.block + 1), o.Flags & (prog.Killed | prog.Dead)}
-			if w.graph != nil {
-				w.ended = append(w.ended, o.Reg)
+			reg := &w.fates[o.Reg.Index]
+			if reg.lastTouch, reg.ended = int32(w.block+1), o.Flags&(prog.Killed|prog.Dead); w.graph != nil {
+				w.endings = append(w.endings, ending{reg: o.Reg, block: w.block})
 			}
 		}
 	}
@@ -160,10 +150,13 @@ func (w *walk) applyEnds(in *prog.Instr) {
 func (w *walk) applyDefs(in *prog.Instr) {
 	for i := range in.Ops {
 		switch o := &in.Ops[i]; {
-		case !o.IsDef() || o.Has(prog.Dead) && o.Sub.IsWhole():
-		case o.IsVirtual():
-			w.fates[o.Reg.Index] = fate{block: int32(w.block + 1)}
-		default:
+		case o.Flags&prog.Def == 0:
+		case o.Reg.IsVirtual():
+			reg := &w.fates[o.Reg.Index]
+			if reg.firstDef = cmp.Or(reg.firstDef, int32(w.block+1)); o.Flags&prog.Dead == 0 || !o.Sub.IsWhole() {
+				reg.lastTouch, reg.ended = int32(w.block+1), 0
+			}
+		case o.Flags&prog.Dead == 0:
 			w.definePhysical(o.Reg)
 		}
 	}
@@ -176,18 +169,41 @@ func (w *walk) definePhysical(reg isa.Reg) {
 	}
 }
 
-func (w *walk) checkLiveOut(out *flow.Set) {
-	for _, reg := range w.ended {
-		if how := w.fates[reg.Index].ended; how != 0 && out.Has(reg) {
-			w.reportEnded(reg, how, "is needed by a later block")
+// needsDataFlow is false for most functions: a definition dominates each use,
+// and no register that crosses blocks is flagged as ending.
+func (w *walk) needsDataFlow() bool {
+	if w.graph == nil {
+		return w.undominated
+	}
+	for b := range w.f.Blocks {
+		block := &w.f.Blocks[b]
+		for i := range block.FirstNonPhi() {
+			for ops := block.Instrs[i].Ops[1:]; len(ops) > 1; ops = ops[2:] {
+				if flow.NeedsValue(&ops[0]) && ops[0].IsVirtual() && ops[1].Kind == prog.BlockRef {
+					w.readOnEntry(&w.fates[ops[0].Reg.Index], int(ops[1].Imm))
+				}
+			}
 		}
 	}
-	if w.block > 0 {
-		return
+	return w.undominated || slices.ContainsFunc(w.endings, func(e ending) bool { return e.how != 0 && w.fates[e.reg.Index].crosses })
+}
+
+// checkAcrossBlocks asks of what the entry block reads only that it is defined
+// somewhere, as LLVM's verifier does.
+func (w *walk) checkAcrossBlocks() {
+	live := flow.NewLiveness(w.f, flow.NewGraph(w.f))
+	for _, e := range w.endings {
+		if w.block = e.block; e.how != 0 && live.Out(e.block).Has(e.reg) {
+			w.reportEnded(e.reg, e.how, "is needed by a later block")
+		}
 	}
-	for i, last := range w.fates {
-		if last.block == 0 && out.Has(isa.Virt(i)) {
-			w.report(UndefinedVirtual, "the definitions of %s do not dominate all its uses", isa.Virt(i))
+	w.block = 0
+	for i, fate := range w.fates {
+		switch reg := isa.Virt(i); {
+		case fate.firstDef == 0 && fate.crosses:
+			w.report(UndefinedVirtual, "%s is read, but never defined", reg)
+		case fate.firstDef > 1 && live.Out(0).Has(reg):
+			w.report(UndefinedVirtual, "the definitions of %s do not dominate all its uses", reg)
 		}
 	}
 }

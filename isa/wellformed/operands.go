@@ -1,6 +1,7 @@
 package wellformed
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -42,14 +43,14 @@ func (c *checker) instruction(in *prog.Instr) {
 		c.report(OpcodeOnTarget, "%s has no such instruction", t.Name)
 		return
 	}
-	if n := len(op.Slots); n < len(in.Ops) && !in.Ops[n].Has(prog.Implicit) && !op.Has(isa.Variadic) {
+	if n := len(op.Slots); n < len(in.Ops) && in.Ops[n].Flags&prog.Implicit == 0 && !op.Has(isa.Variadic) {
 		c.report(Structure, "takes only %d explicit operands", n)
 	}
 	var scalars bus
 	for i := range op.Slots {
 		o, slot := &in.Ops[i], &op.Slots[i]
 		switch {
-		case o.IsDef() != (i < op.NumDefs):
+		case (o.Flags&prog.Def != 0) != (i < op.NumDefs):
 			c.report(OperandKind, "%s is a definition where a use belongs, or the reverse", slot.Role)
 		case slot.Accepts == isa.AcceptAnything:
 		case o.Kind == prog.Register:
@@ -77,7 +78,7 @@ func (c *checker) register(in *prog.Instr, i int, scalars *bus) {
 	file, words, class := o.Reg.File, int(o.Reg.Words), (*isa.Class)(nil)
 	if file == isa.Virtual {
 		class = c.f.VRegs[o.Reg.Index]
-		file, words = class.File, c.f.Words(*o)
+		file, words = class.File, cmp.Or(int(o.Sub.Words), class.Words)
 	}
 	if file == isa.NoFile || class != nil && class.IsLaneBool() {
 		return
@@ -92,10 +93,10 @@ func (c *checker) register(in *prog.Instr, i int, scalars *bus) {
 	} else if words > 1 && !o.Has(prog.Undef) && !isAligned(t, o, file, words, class) {
 		c.report(Alignment, "%s, %s, is not aligned as %s requires", slot.Role, o.Reg, t.Name)
 	}
-	if dst := in.Ops[0].Reg; slot.Tied && class == nil && dst.IsPhysical() && dst != o.Reg {
-		c.report(Tied, "%s is %s, but must be the destination, %s", slot.Role, o.Reg, dst)
+	if slot.Tied && class == nil && in.Ops[0].Reg.IsPhysical() && in.Ops[0].Reg != o.Reg && in.Ops[max(in.Op.NumDefs-1, 0)].Reg != o.Reg {
+		c.report(Tied, "%s is %s, but must be the destination, %s", slot.Role, o.Reg, in.Ops[0].Reg)
 	}
-	if file == isa.SGPR && !o.IsDef() && in.Op.Family.IsVALU() && (in.Op.Kind != isa.WriteLane || o.Reg != isa.M0) {
+	if file == isa.SGPR && i >= in.Op.NumDefs && in.Op.Family.IsVALU() && (in.Op.Kind != isa.WriteLane || o.Reg != isa.M0) {
 		scalars.addRegister(o)
 	}
 }

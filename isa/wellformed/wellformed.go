@@ -111,12 +111,12 @@ func (c *checker) report(rule Rule, format string, args ...any) {
 // structure reports whether the other rules can look at in safely.
 func (c *checker) structure(in *prog.Instr) bool {
 	slots := len(in.Op.Slots)
-	if len(in.Ops) < slots || slots > 0 && in.Ops[slots-1].Has(prog.Implicit) {
+	if len(in.Ops) < slots || slots > 0 && in.Ops[slots-1].Flags&prog.Implicit != 0 {
 		c.report(Structure, "needs %d explicit operands", slots)
 		return false
 	}
 	for i := range in.Ops {
-		if !c.exists(&in.Ops[i]) {
+		if o := &in.Ops[i]; o.Kind != prog.Immediate && !c.exists(o) {
 			c.report(Structure, "operand %d names something that does not exist", i)
 			return false
 		}
