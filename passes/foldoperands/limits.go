@@ -8,6 +8,7 @@ import (
 )
 
 // isEncodable reports whether in keeps to one literal and to the constant bus.
+// It counts as the strictest LLVM does, where wellformed errs toward accepting.
 func isEncodable(f *prog.Function, in *prog.Instr) bool {
 	var room [6]prog.Operand
 	scalars, literals := room[:0], 0
