@@ -24,15 +24,16 @@ const (
 	widePercent              = 10
 	oldInEarlierBlockPercent = 6
 
-	anotherUserPercent = 22 // after each user
-	sameRowPercent     = 60 // for such a user
-	longFormPercent    = 40
-	asSrc1Percent      = 35
-	vgprPartnerPercent = 88
-	bothSourcesPercent = 2
-	deadCarryPercent   = 60
-	noNaNsPercent      = 20
-	vccAcrossPercent   = 35 // of the shuffles whose user has a carry-out
+	anotherUserPercent   = 22 // after each user
+	sameRowPercent       = 60 // for such a user
+	longFormPercent      = 40
+	floatLongFormPercent = 65 // it has the modifiers
+	asSrc1Percent        = 35
+	vgprPartnerPercent   = 88
+	bothSourcesPercent   = 2
+	deadCarryPercent     = 60
+	noNaNsPercent        = 20
+	vccAcrossPercent     = 35 // of the shuffles whose user has a carry-out
 )
 
 // DPP makes SSA code in which DPP moves feed vector instructions.
@@ -225,8 +226,11 @@ func (b *builder) vectorConstant(value uint32) prog.Operand {
 
 // use emits an instance of a row that reads moved.
 func (b *builder) use(row *isa.Row, moved prog.Operand) {
-	op := row.In(isa.E32)
-	if op == nil || !b.Target.Is(op.On) || b.chance(longFormPercent) {
+	op, longPercent := row.In(isa.E32), longFormPercent
+	if row.Sig.Dst.IsFloat() {
+		longPercent = floatLongFormPercent
+	}
+	if op == nil || !b.Target.Is(op.On) || b.chance(longPercent) {
 		op = row.In(isa.E64)
 	}
 	at, other := isa.Src0, isa.Src1

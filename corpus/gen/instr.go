@@ -13,7 +13,7 @@ const (
 
 	constantSourcePercent = 18
 	scalarSourcePercent   = 18
-	modifierPercent       = 20
+	modifierPercent       = 28
 	clampPercent          = 12
 	omodPercent           = 12
 	partialMaskPercent    = 25 // for each of row_mask and bank_mask

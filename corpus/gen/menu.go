@@ -20,6 +20,8 @@ type menu struct {
 
 	// Each has the e32, e64 or only form of its rows.
 	integer, float, wide, narrow, compare, scalar, scalarCompare []*isa.Opcode
+	// These leave the high half of their result undefined.
+	halfDefined []*isa.Opcode
 	// These are for conditions: they order 32-bit integers.
 	orderToMask, orderToVCC, orderToSCC []*isa.Opcode
 	dpp, sdwa                           []*isa.Opcode
@@ -55,7 +57,7 @@ func newMenu(t isa.Target) *menu {
 	}
 	for _, op := range isa.Opcodes() {
 		if t.Is(op.On) && isSelfContained(op) && isPortable(t, op) {
-			list := m.listFor(op)
+			list := m.listFor(t, op)
 			*list = append(*list, op)
 			m.addOrdering(op)
 		}
@@ -76,7 +78,7 @@ func isSelfContained(op *isa.Opcode) bool {
 
 // unportable matches pseudos with rules of their own, and opcodes that only
 // some of the supported versions of LLVM have, or give other operands.
-var unportable = regexp.MustCompile(`PSEUDO|INVERSE_BALLOT|_opsel|_NC_U16|PKRTZ|V_DOT.C_I32|S_MULK|(MIN|MAX|MED)3_F16`)
+var unportable = regexp.MustCompile(`PSEUDO|INVERSE_BALLOT|_opsel|_NC_U16|PKRTZ|V_DOT.C_I32|S_MULK|(MIN|MAX|MED)3_F16|_F16_gfx9`)
 
 // isPortable reports whether every supported LLVM takes op with any operands
 // that its slots allow.
@@ -86,9 +88,11 @@ func isPortable(t isa.Target, op *isa.Opcode) bool {
 	return !isRenamed && !op.RepeatsSource() && !unportable.MatchString(op.Name)
 }
 
-func (m *menu) listFor(op *isa.Opcode) *[]*isa.Opcode {
+func (m *menu) listFor(t isa.Target, op *isa.Opcode) *[]*isa.Opcode {
 	has := func(is func(isa.Type) bool) bool { return is(op.Sig.Dst) || slices.ContainsFunc(op.Sig.Src[:], is) }
 	switch {
+	case op.Sig.Dst.Bits == 16 && t.Is(op.KeepsHighHalf):
+		return &m.halfDefined
 	case op.Takes(isa.DPPControl):
 		return &m.dpp
 	case op.Form == isa.SDWA:

@@ -36,6 +36,7 @@ var stepKinds = []choice[func(*builder)]{
 	{3, func(b *builder) { b.anyOf(b.menu.scalarCompare) }},
 	{4, func(b *builder) { b.anyOf(b.menu.wide) }},
 	{3, func(b *builder) { b.anyOf(b.menu.narrow) }},
+	{1, (*builder).halfDefined},
 	{3, func(b *builder) { b.anyOf(b.menu.dpp) }},
 	{3, func(b *builder) { b.anyOf(b.menu.sdwa) }},
 	{4, func(b *builder) { b.value(vector, opVMov, prog.Imm(b.constant(isa.I32))) }},
@@ -58,6 +59,16 @@ func (b *builder) steps(n int) {
 func (b *builder) anyOf(opcodes []*isa.Opcode) {
 	if len(opcodes) > 0 {
 		b.instruction(draw.OneOf(b.s, opcodes...))
+	}
+}
+
+// halfDefined emits a 16-bit instruction, and offers only the defined half of
+// its result.
+func (b *builder) halfDefined() {
+	if len(b.menu.halfDefined) > 0 {
+		half := prog.Use(b.NewVReg(isa.VGPR32))
+		b.instruction(draw.OneOf(b.s, b.menu.halfDefined...), pin{isa.Dst, half})
+		b.value(vector, opVAnd, prog.Imm(0xffff), half)
 	}
 }
 

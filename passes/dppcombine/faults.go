@@ -66,9 +66,6 @@ var faults = passes.FaultTable[rules]{
 	{Name: "src1-modifiers-ignored", Summary: "leaves src1 in the skipped lanes without its abs and neg", Break: func(r *rules) {
 		r.isUnmodified = func(int64) bool { return true }
 	}},
-	{Name: "live-carry", Summary: "skips lanes whose carry-out is read", Break: func(r *rules) {
-		r.needsCarry = func(*combiner, *user) bool { return false }
-	}},
 	{Name: "live-vcc-clobbered", Summary: "sends an unused carry-out to VCC while VCC is live", Break: func(r *rules) {
 		r.mayClobberVCC = func(*vccLiveness, ssa.Site) bool { return true }
 	}},

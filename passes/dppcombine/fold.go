@@ -135,7 +135,9 @@ func (c *combiner) build(u *user, dpp *isa.Opcode, skipsNoLane bool) prog.Instr 
 			explicit[i] = prog.Imm(1)
 		case u.arg(role) != nil:
 			explicit[i] = *u.arg(role)
-		case role != isa.Dst && c.move.Op.Takes(role):
+		case dpp.Slots[i].Type.IsMask:
+			explicit[i] = prog.Use(c.f.Target.VCC()) // the long encoding names what the short one implies
+		case c.move.Op.Takes(role):
 			explicit[i] = *c.move.Arg(role)
 		default:
 			explicit[i] = prog.Imm(dpp.Slots[i].Default)
@@ -143,23 +145,24 @@ func (c *combiner) build(u *user, dpp *isa.Opcode, skipsNoLane bool) prog.Instr 
 	}
 	combined := prog.NewInstr(c.f.Target, dpp, explicit[:len(dpp.Slots)]...)
 	combined.Flags, combined.Pos = u.Flags, u.Pos
-	for i := len(dpp.Slots); i < len(combined.Ops); i++ {
-		inheritFlags(&combined.Ops[i], u.Instr)
+	for i := range combined.Ops {
+		if o := &combined.Ops[i]; o.Reg.IsSpecial() {
+			o.Flags |= c.livenessFlags(u, *o)
+		}
 	}
 	return combined
 }
 
-// inheritFlags gives an implicit operand the liveness flags that its register
-// has in the instruction that is being replaced. A new definition is dead.
-func inheritFlags(o *prog.Operand, from *prog.Instr) {
-	const liveness = prog.Dead | prog.Killed | prog.Undef
-	for _, was := range from.Ops {
+// livenessFlags are those that a special register has in u. If u lacks it, it
+// is VCC, which takes an unused carry.
+func (c *combiner) livenessFlags(u *user, o prog.Operand) prog.RegFlags {
+	for _, was := range u.Ops {
 		if was.IsDef() == o.IsDef() && was.Reg.Overlaps(o.Reg) {
-			o.Flags |= was.Flags & liveness
-			return
+			return was.Flags & (prog.Dead | prog.Killed | prog.Undef)
 		}
 	}
-	if o.IsDef() {
-		o.Flags |= prog.Dead
+	if o.IsDef() && !c.vcc.isLiveAfter(u.site) {
+		return prog.Dead
 	}
+	return 0
 }

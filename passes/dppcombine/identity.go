@@ -17,7 +17,7 @@ func (c *combiner) givesSrc1(u *user) bool {
 	if withModifiers(c.move.old, u.field(isa.Mods0), typ.Format) != *identity || !c.isUnmodified(u.field(isa.Mods1)) {
 		return false
 	}
-	if u.row.Flag != nil && c.needsCarry(c, u) {
+	if u.row.Flag != nil && c.carryIsRead(u) {
 		return false
 	}
 	return !typ.IsFloat() || c.keepsFloat(u, *identity, typ.Format)

@@ -30,8 +30,6 @@ type rules struct {
 	fallback func(m *move, src1 prog.Operand) prog.Operand
 	// isUnmodified reports whether src1's modifiers leave it as it is.
 	isUnmodified func(modifiers int64) bool
-	// needsCarry reports whether the carry-out must be right in every lane.
-	needsCarry func(*combiner, *user) bool
 	// isExact reports whether float identities hold in a MODE.
 	isExact func(isa.Mode, lane.Format) bool
 	// neverNaN matters to min and max, which prefer their identity to a NaN.
@@ -50,7 +48,6 @@ var soundRules = rules{
 	identity:     func(row *isa.Row) *uint64 { return row.Identity },
 	fallback:     func(_ *move, src1 prog.Operand) prog.Operand { return src1 },
 	isUnmodified: func(modifiers int64) bool { return modifiers == 0 },
-	needsCarry:   (*combiner).carryIsRead,
 	// Rounding down makes -0 + +0 negative.
 	isExact:  func(mode isa.Mode, f lane.Format) bool { return mode&isa.ModeRounding == 0 && mode.KeepsDenormals(f) },
 	neverNaN: (*ssa.Values).NeverNaN,

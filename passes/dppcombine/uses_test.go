@@ -62,6 +62,13 @@ func TestEncodings(t *testing.T) {
 			Want: []string{"%7:sreg_32 = V_CMP_GT_U32_e64_dpp %0, %1, 273, 15, 15, 1"},
 		},
 		{
+			Name: "a constant src1 on gfx12", CPU: "gfx1200",
+			Code: `
+			%6 = V_MOV_B32_dpp %1, %0, 273, 15, 15, 1
+			V_CMP_GT_U32_e32 -2, %6, implicit-def dead $vcc_lo`,
+			Want: []string{"dead $vcc_lo = V_CMP_LT_U32_e64_dpp %0, -2, 273, 15, 15, 1"},
+		},
+		{
 			Name: "no scalar src1",
 			Code: `
 			%6 = V_MOV_B32_dpp %1, %0, 273, 15, 15, 1
