@@ -32,6 +32,7 @@ const (
 	vgprPartnerPercent   = 88
 	bothSourcesPercent   = 2
 	deadCarryPercent     = 60
+	vccAsMaskPercent     = 70 // where VCC holds something
 	noNaNsPercent        = 20
 	vccAcrossPercent     = 35 // of the shuffles whose user has a carry-out
 )
@@ -237,13 +238,16 @@ func (b *builder) use(row *isa.Row, moved prog.Operand) {
 	if row.Sig.Src[1] == row.Sig.Src[0] && b.chance(asSrc1Percent) {
 		at, other = other, at
 	}
-	var room [3]pin
+	var room [4]pin
 	pins := append(room[:0], pin{at, moved})
 	switch partner := row.Sig.Src[other-isa.Src0]; {
 	case partner == row.Sig.Src[at-isa.Src0] && b.chance(bothSourcesPercent):
 		pins = append(pins, pin{other, moved})
 	case partner.Exists() && b.chance(vgprPartnerPercent):
 		pins = append(pins, pin{other, b.pick(kindOf(partner, true))})
+	}
+	if op.Takes(isa.MaskSrc) && b.isSet(b.vcc) && b.chance(vccAsMaskPercent) {
+		pins = append(pins, pin{isa.MaskSrc, prog.Use(b.menu.vcc)})
 	}
 	if op.NumDefs == 2 && b.chance(deadCarryPercent) {
 		pins = append(pins, pin{isa.MaskDst, prog.Use(b.NewVReg(b.menu.classes[laneMask])).With(prog.Dead)})
