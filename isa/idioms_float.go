@@ -184,5 +184,3 @@ func (p *precision) fromDouble(x expr) expr {
 	}
 	return p.fromSingle(lane.F64ToF32.Of(x))
 }
-
-func (p *precision) ldexp(x, n expr) expr { return p.fromDouble(lane.Ldexp64.Of(p.toDouble(x), n)) }

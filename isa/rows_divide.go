@@ -115,5 +115,5 @@ func twoOverPiSegment() expr {
 
 	// The result is rounded toward zero, so drop what a denormal cannot hold.
 	excess := k(-1074).Sub(scale).MaxS(k(0)).MinS(k(63))
-	return lane.Ldexp64.Of(lane.I64ToF64.Of(bits.LShr(excess).Shl(excess)), scale)
+	return double.ldexp(lane.I64ToF64.Of(bits.LShr(excess).Shl(excess)), scale)
 }

@@ -23,7 +23,7 @@ func approximations(p *precision, prefix string) []Row {
 		p.row(prefix+"RSQ", 1, p.fromDouble(double.div(double.powerOfTwo(0), double.sqrt(p.toDouble(x))))),
 	}
 	if p != double {
-		rows = append(rows, p.row(prefix+"EXP", 1, p.apply(lane.Exp32, nil, x)), p.row(prefix+"LOG", 1, p.apply(lane.Log32, nil, x)))
+		rows = append(rows, p.row(prefix+"EXP", 1, p.exp2(x)), p.row(prefix+"LOG", 1, p.log2(x)))
 	}
 	for i := range rows {
 		if rows[i].Traits = Approximate; p == single {
@@ -52,24 +52,28 @@ func unaryFloatRows() []Row {
 		}
 		// A tiny negative number would round up to 1, which is no fraction.
 		fraction := p.sub(x, p.floor(x))
+		mantissa, _ := p.frexp(x)
 		rows = append(append(rows, approximations(p, "V_")...),
 			p.row("V_FRACT", 1, p.equal(fraction, one).Select(one.Sub(k(1)), fraction)),
-			p.row("V_FREXP_MANT", 1, p.fromDouble(lane.FrexpMant64.Of(p.toDouble(x)))))
+			p.row("V_FREXP_MANT", 1, mantissa))
 		if p != double {
 			rows = append(rows,
-				with(Approximate, p.row("V_SIN", 1, p.apply(lane.Sin32, nil, x))),
-				with(Approximate, p.row("V_COS", 1, p.apply(lane.Cos32, nil, x))))
+				with(Approximate, p.row("V_SIN", 1, p.sin(x))),
+				with(Approximate, p.row("V_COS", 1, p.cos(x))))
 		}
 	}
-	exponent := func(p *precision) expr { return lane.FrexpExp64.Of(p.toDouble(p.quieted(p.s0))) }
+	exponent := func(p *precision) expr {
+		_, exponent := p.frexp(p.s0)
+		return exponent
+	}
 	const inexact = Approximate | FlushesDenormals
 	return append(rows,
 		Row{Name: "V_FREXP_EXP_I16_F16", On: GFX8Up, Sig: sig(I16, F16), Value: low16(exponent(half)), Traits: HasOMod},
 		Row{Name: "V_FREXP_EXP_I32_F32", Sig: sig(I32, F32), Value: exponent(single)},
 		Row{Name: "V_FREXP_EXP_I32_F64", Sig: sig(I32, F64), Value: exponent(double), Traits: HasOMod},
 		Row{Name: "V_RCP_IFLAG_F32", Sig: unaryF32, Value: single.div(single.powerOfTwo(0), s0), Traits: inexact},
-		Row{Name: "V_EXP_LEGACY_F32", On: GFX7 | GFX8To9, Sig: unaryF32, Value: lane.Exp32.Of(s0), Traits: inexact},
-		Row{Name: "V_LOG_LEGACY_F32", On: GFX7 | GFX8To9, Sig: unaryF32, Value: lane.Log32.Of(s0), Traits: inexact})
+		Row{Name: "V_EXP_LEGACY_F32", On: GFX7 | GFX8To9, Sig: unaryF32, Value: single.exp2(s0), Traits: inexact},
+		Row{Name: "V_LOG_LEGACY_F32", On: GFX7 | GFX8To9, Sig: unaryF32, Value: single.log2(s0), Traits: inexact})
 }
 
 func withIdentity(bits uint64, r Row) Row {

@@ -48,6 +48,86 @@ func vector009eaff38460389b(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func scalar019dbed123820075(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
+	v4 := prim.Eq(32, v2, 0x0) & 1
+	v7 := prim.Xor(32, 0x7f800000, 0x80000000) & 0xffffffff
+	v8 := prim.LtS(32, 0x7f800000, v2) & 1
+	v9 := prim.And(32, v0, 0x80000000) & 0xffffffff
+	v10 := prim.Eq(32, v9, 0x0) & 1
+	v12 := prim.Xor(1, v10, 0x1) & 1
+	v13 := prim.Or(1, v8, v12) & 1
+	v15 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+	v16 := prim.Eq(32, v2, 0x7f800000) & 1
+	v17 := prim.F32ToF64(32, v0)
+	v19 := prim.Sub(64, v17, 0x3fe6a09e667f3bcd)
+	v21 := prim.AShr(64, v19, 0x34)
+	v22 := prim.Shl(64, v21, 0x34)
+	v23 := prim.Sub(64, v17, v22)
+	v26 := prim.Xor(64, 0x3ff0000000000000, 0x8000000000000000)
+	v27 := prim.FAdd64(64, v23, v26)
+	v28 := prim.FAdd64(64, v23, 0x3ff0000000000000)
+	v29 := prim.FDiv64(64, v27, v28)
+	v31 := prim.FMul64(64, v29, v29)
+	v33 := prim.FMA64(64, 0x3fc89f3b1694cffe, v31, 0x3fcc68f568d31760)
+	v35 := prim.FMA64(64, v33, v31, 0x3fd0c9a84994022d)
+	v37 := prim.FMA64(64, v35, v31, 0x3fd484b13d7c02a9)
+	v39 := prim.FMA64(64, v37, v31, 0x3fda61762a7aded9)
+	v41 := prim.FMA64(64, v39, v31, 0x3fe2776c50ef9bfe)
+	v43 := prim.FMA64(64, v41, v31, 0x3feec709dc3a03fd)
+	v45 := prim.FMA64(64, v43, v31, 0x40071547652b82fe)
+	v46 := prim.I64ToF64(64, v21)
+	v47 := prim.FMA64(64, v29, v45, v46)
+	v48 := prim.F64ToF32(64, v47) & 0xffffffff
+	v49 := prim.Select(1, v16, 0x7f800000, v48) & 0xffffffff
+	v50 := prim.Select(1, v13, v15, v49) & 0xffffffff
+	v51 := prim.Select(1, v4, v7, v50) & 0xffffffff
+	return v51, 0
+}
+
+func vector019dbed123820075(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
+		v4 := prim.Eq(32, v2, 0x0) & 1
+		v7 := prim.Xor(32, 0x7f800000, 0x80000000) & 0xffffffff
+		v8 := prim.LtS(32, 0x7f800000, v2) & 1
+		v9 := prim.And(32, v0, 0x80000000) & 0xffffffff
+		v10 := prim.Eq(32, v9, 0x0) & 1
+		v12 := prim.Xor(1, v10, 0x1) & 1
+		v13 := prim.Or(1, v8, v12) & 1
+		v15 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v16 := prim.Eq(32, v2, 0x7f800000) & 1
+		v17 := prim.F32ToF64(32, v0)
+		v19 := prim.Sub(64, v17, 0x3fe6a09e667f3bcd)
+		v21 := prim.AShr(64, v19, 0x34)
+		v22 := prim.Shl(64, v21, 0x34)
+		v23 := prim.Sub(64, v17, v22)
+		v26 := prim.Xor(64, 0x3ff0000000000000, 0x8000000000000000)
+		v27 := prim.FAdd64(64, v23, v26)
+		v28 := prim.FAdd64(64, v23, 0x3ff0000000000000)
+		v29 := prim.FDiv64(64, v27, v28)
+		v31 := prim.FMul64(64, v29, v29)
+		v33 := prim.FMA64(64, 0x3fc89f3b1694cffe, v31, 0x3fcc68f568d31760)
+		v35 := prim.FMA64(64, v33, v31, 0x3fd0c9a84994022d)
+		v37 := prim.FMA64(64, v35, v31, 0x3fd484b13d7c02a9)
+		v39 := prim.FMA64(64, v37, v31, 0x3fda61762a7aded9)
+		v41 := prim.FMA64(64, v39, v31, 0x3fe2776c50ef9bfe)
+		v43 := prim.FMA64(64, v41, v31, 0x3feec709dc3a03fd)
+		v45 := prim.FMA64(64, v43, v31, 0x40071547652b82fe)
+		v46 := prim.I64ToF64(64, v21)
+		v47 := prim.FMA64(64, v29, v45, v46)
+		v48 := prim.F64ToF32(64, v47) & 0xffffffff
+		v49 := prim.Select(1, v16, 0x7f800000, v48) & 0xffffffff
+		v50 := prim.Select(1, v13, v15, v49) & 0xffffffff
+		v51 := prim.Select(1, v4, v7, v50) & 0xffffffff
+		dst.setNarrow(n, v51)
+	}
+	return flags
+}
+
 func vector01e1f6b7f62deef7(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -305,18 +385,6 @@ func vector0461d71330a15d13(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v6 := prim.FAdd32(32, v1, v5) & 0xffffffff
 		v7 := prim.F32ToF16(32, v6) & 0xffffffff
 		dst.setNarrow(n, v7)
-	}
-	return flags
-}
-
-func vector049199dec2b20e1b(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
-		v0 := a.narrow(n)
-		v1 := prim.F16ToF32(32, v0) & 0xffffffff
-		v2 := prim.Cos32(32, v1) & 0xffffffff
-		v3 := prim.F32ToF16(32, v2) & 0xffffffff
-		dst.setNarrow(n, v3)
 	}
 	return flags
 }
@@ -618,22 +686,34 @@ func vector0e10e002fe509fd4(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
-func vector0e2ca41959e00c79(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
-		v0 := a.narrow(n)
-		v1 := prim.Cos32(32, v0) & 0xffffffff
-		dst.setNarrow(n, v1)
-	}
-	return flags
-}
-
 func scalar0e39a7ecb942f64e(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := b
 	v2 := a
 	v3 := prim.Shl(64, 0x1, v2)
 	v4 := prim.Or(64, v0, v3)
 	return v4, 0
+}
+
+func vector0ec69092f2090478(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
+		v4 := prim.Eq(32, v2, 0x0) & 1
+		v6 := prim.LShr(32, v2, 0x17) & 0xffffffff
+		v8 := prim.Eq(32, v6, 0xff) & 1
+		v9 := prim.Or(1, v4, v8) & 1
+		v10 := prim.Eq(32, v6, 0x0) & 1
+		v12 := prim.FMul32(32, v0, 0x4b000000) & 0xffffffff
+		v13 := prim.Select(1, v10, v12, v0) & 0xffffffff
+		v14 := prim.And(32, v13, 0x7fffffff) & 0xffffffff
+		v15 := prim.LShr(32, v14, 0x17) & 0xffffffff
+		v18 := prim.Select(1, v10, 0x95, 0x7e) & 0xffffffff
+		v19 := prim.Sub(32, v15, v18) & 0xffffffff
+		v20 := prim.Select(1, v9, 0x0, v19) & 0xffffffff
+		dst.setNarrow(n, v20)
+	}
+	return flags
 }
 
 func scalar0f185ff289b89078(a, b, c, cond uint64) (value, flag uint64) {
@@ -1676,100 +1756,6 @@ func scalar202f6bbc1c50c529(a, b, c, cond uint64) (value, flag uint64) {
 	return v2, v6
 }
 
-func vector20641c8e18487f13(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
-		v0 := b.narrow(n)
-		v2 := prim.And(32, v0, 0x1f) & 0xffffffff
-		v4 := prim.Mul(32, v2, 0x35) & 0xffffffff
-		v5 := a.wide(n)
-		v7 := prim.And(64, v5, 0x7fffffffffffffff)
-		v9 := prim.LShr(64, v7, 0x34)
-		v10 := prim.Trunc(64, v9) & 0xffffffff
-		v12 := prim.Sub(32, v10, 0x435) & 0xffffffff
-		v14 := prim.MaxS(32, v12, 0x0) & 0xffffffff
-		v15 := prim.Add(32, v4, v14) & 0xffffffff
-		v17 := prim.LShr(32, v15, 0x6) & 0xffffffff
-		v19 := prim.Eq(32, v17, 0x12) & 1
-		v22 := prim.Eq(32, v17, 0x11) & 1
-		v25 := prim.Eq(32, v17, 0x10) & 1
-		v28 := prim.Eq(32, v17, 0xf) & 1
-		v31 := prim.Eq(32, v17, 0xe) & 1
-		v34 := prim.Eq(32, v17, 0xd) & 1
-		v37 := prim.Eq(32, v17, 0xc) & 1
-		v40 := prim.Eq(32, v17, 0xb) & 1
-		v43 := prim.Eq(32, v17, 0xa) & 1
-		v46 := prim.Eq(32, v17, 0x9) & 1
-		v49 := prim.Eq(32, v17, 0x8) & 1
-		v52 := prim.Eq(32, v17, 0x7) & 1
-		v54 := prim.Eq(32, v17, 0x6) & 1
-		v57 := prim.Eq(32, v17, 0x5) & 1
-		v60 := prim.Eq(32, v17, 0x4) & 1
-		v63 := prim.Eq(32, v17, 0x3) & 1
-		v66 := prim.Eq(32, v17, 0x2) & 1
-		v69 := prim.Eq(32, v17, 0x1) & 1
-		v71 := prim.Eq(32, v17, 0x0) & 1
-		v74 := prim.Select(1, v71, 0xa2f9836e4e441529, 0x0)
-		v75 := prim.Select(1, v69, 0xfc2757d1f534ddc0, v74)
-		v76 := prim.Select(1, v66, 0xdb6295993c439041, v75)
-		v77 := prim.Select(1, v63, 0xfe5163abdebbc561, v76)
-		v78 := prim.Select(1, v60, 0xb7246e3a424dd2e0, v77)
-		v79 := prim.Select(1, v57, 0x6492eea09d1921c, v78)
-		v80 := prim.Select(1, v54, 0xfe1deb1cb129a73e, v79)
-		v81 := prim.Select(1, v52, 0xe88235f52ebb4484, v80)
-		v82 := prim.Select(1, v49, 0xe99c7026b45f7e41, v81)
-		v83 := prim.Select(1, v46, 0x3991d639835339f4, v82)
-		v84 := prim.Select(1, v43, 0x9c845f8bbdf9283b, v83)
-		v85 := prim.Select(1, v40, 0x1ff897ffde05980f, v84)
-		v86 := prim.Select(1, v37, 0xef2f118b5a0a6d1f, v85)
-		v87 := prim.Select(1, v34, 0x6d367ecf27cb09b7, v86)
-		v88 := prim.Select(1, v31, 0x4f463f669e5fea2d, v87)
-		v89 := prim.Select(1, v28, 0x7527bac7ebe5f17b, v88)
-		v90 := prim.Select(1, v25, 0x3d0739f78a5292ea, v89)
-		v91 := prim.Select(1, v22, 0x6bfb5fb11f8d5d08, v90)
-		v92 := prim.Select(1, v19, 0x56033046fc7b0000, v91)
-		v93 := prim.Shl(64, v92, v15)
-		v95 := prim.Eq(32, v17, 0xffffffff) & 1
-		v96 := prim.Select(1, v95, 0xa2f9836e4e441529, 0x0)
-		v97 := prim.Select(1, v71, 0xfc2757d1f534ddc0, v96)
-		v98 := prim.Select(1, v69, 0xdb6295993c439041, v97)
-		v99 := prim.Select(1, v66, 0xfe5163abdebbc561, v98)
-		v100 := prim.Select(1, v63, 0xb7246e3a424dd2e0, v99)
-		v101 := prim.Select(1, v60, 0x6492eea09d1921c, v100)
-		v102 := prim.Select(1, v57, 0xfe1deb1cb129a73e, v101)
-		v103 := prim.Select(1, v54, 0xe88235f52ebb4484, v102)
-		v104 := prim.Select(1, v52, 0xe99c7026b45f7e41, v103)
-		v105 := prim.Select(1, v49, 0x3991d639835339f4, v104)
-		v106 := prim.Select(1, v46, 0x9c845f8bbdf9283b, v105)
-		v107 := prim.Select(1, v43, 0x1ff897ffde05980f, v106)
-		v108 := prim.Select(1, v40, 0xef2f118b5a0a6d1f, v107)
-		v109 := prim.Select(1, v37, 0x6d367ecf27cb09b7, v108)
-		v110 := prim.Select(1, v34, 0x4f463f669e5fea2d, v109)
-		v111 := prim.Select(1, v31, 0x7527bac7ebe5f17b, v110)
-		v112 := prim.Select(1, v28, 0x3d0739f78a5292ea, v111)
-		v113 := prim.Select(1, v25, 0x6bfb5fb11f8d5d08, v112)
-		v114 := prim.Select(1, v22, 0x56033046fc7b0000, v113)
-		v115 := prim.LShr(64, v114, 0x1)
-		v116 := prim.Xor(32, v15, 0xffffffff) & 0xffffffff
-		v117 := prim.LShr(64, v115, v116)
-		v118 := prim.Or(64, v93, v117)
-		v119 := prim.LShr(64, v118, 0xb)
-		v122 := prim.LtS(32, v10, 0x7b0) & 1
-		v125 := prim.Select(1, v122, 0xffffffcb, 0x4b) & 0xffffffff
-		v126 := prim.Sub(32, v125, v15) & 0xffffffff
-		v127 := prim.Sub(32, 0xfffffbce, v126) & 0xffffffff
-		v128 := prim.MaxS(32, v127, 0x0) & 0xffffffff
-		v130 := prim.MinS(32, v128, 0x3f) & 0xffffffff
-		v131 := prim.LShr(64, v119, v130)
-		v132 := prim.Shl(64, v131, v130)
-		v133 := prim.I64ToF64(64, v132)
-		v134 := prim.Ldexp64(64, v133, v126)
-		dst.setWide(n, v134)
-	}
-	return flags
-}
-
 func vector20af81de230dcde7(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -2001,16 +1987,6 @@ func scalar260198e4068a22ca(a, b, c, cond uint64) (value, flag uint64) {
 	v6 := prim.LeadingZeros(64, v1) & 0xffffffff
 	v8 := prim.Select(1, v5, v6, 0xffffffff) & 0xffffffff
 	return v8, 0
-}
-
-func vector262878965bad8268(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
-		v0 := a.narrow(n)
-		v1 := prim.Sin32(32, v0) & 0xffffffff
-		dst.setNarrow(n, v1)
-	}
-	return flags
 }
 
 func vector2670f43e13cdc2e1(call *Call, dst *Pair, cond uint64) (flags uint64) {
@@ -2373,6 +2349,33 @@ func vector2bb3df29aa4fd523(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vector2bc7a84509a70bd6(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	for n := range call.lanes {
+		v1 := a.narrow(n)
+		v2 := prim.F32ToF64(32, v1)
+		v3 := prim.RoundEven64(64, v2)
+		v5 := prim.Xor(64, v3, 0x8000000000000000)
+		v6 := prim.FAdd64(64, v2, v5)
+		v8 := prim.And(64, v6, 0x7fffffffffffffff)
+		v9 := prim.Xor(64, v8, 0x8000000000000000)
+		v10 := prim.FAdd64(64, 0x3fd0000000000000, v9)
+		v12 := prim.FMul64(64, v10, v10)
+		v14 := prim.FMA64(64, 0x3fbaaec32af93355, v12, 0xbfe6fadb9f155741)
+		v16 := prim.FMA64(64, v14, v12, 0x400e8f434d018d60)
+		v18 := prim.FMA64(64, v16, v12, 0xc02e3074fde8871d)
+		v20 := prim.FMA64(64, v18, v12, 0x40450783487ee780)
+		v22 := prim.FMA64(64, v20, v12, 0xc0532d2cce62bd85)
+		v24 := prim.FMA64(64, v22, v12, 0x405466bc6775aae1)
+		v26 := prim.FMA64(64, v24, v12, 0xc044abbce625be52)
+		v28 := prim.FMA64(64, v26, v12, 0x401921fb54442d18)
+		v29 := prim.FMul64(64, v10, v28)
+		v30 := prim.F64ToF32(64, v29) & 0xffffffff
+		dst.setNarrow(n, v30)
+	}
+	return flags
+}
+
 func scalar2c1abb96bce06d0a(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v1 := prim.RoundEven32(32, v0) & 0xffffffff
@@ -2521,6 +2524,29 @@ func vector2faad99f5a31cfab(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vector31066f1937297d71(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v1 := prim.F16ToF32(32, v0) & 0xffffffff
+		v2 := prim.F32ToF64(32, v1)
+		v3 := b.narrow(n)
+		v5 := prim.Shl(32, v3, 0x10) & 0xffffffff
+		v6 := prim.AShr(32, v5, 0x10) & 0xffffffff
+		v8 := prim.MaxS(32, v6, 0xfffffc02) & 0xffffffff
+		v10 := prim.MinS(32, v8, 0x3ff) & 0xffffffff
+		v11 := prim.Add(32, v10, 0x3ff) & 0xffffffff
+		v12 := prim.ZExt(32, v11)
+		v14 := prim.Shl(64, v12, 0x34)
+		v15 := prim.FMul64(64, v2, v14)
+		v16 := prim.F64ToF32(64, v15) & 0xffffffff
+		v17 := prim.F32ToF16(32, v16) & 0xffffffff
+		dst.setNarrow(n, v17)
+	}
+	return flags
+}
+
 func vector314d7eb192255e96(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -2644,22 +2670,6 @@ func scalar33b52ae02ff76413(a, b, c, cond uint64) (value, flag uint64) {
 	return v4, v8
 }
 
-func scalar34347672720f81d0(a, b, c, cond uint64) (value, flag uint64) {
-	v0 := a
-	v1 := prim.Exp32(32, v0) & 0xffffffff
-	return v1, 0
-}
-
-func vector34347672720f81d0(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
-		v0 := a.narrow(n)
-		v1 := prim.Exp32(32, v0) & 0xffffffff
-		dst.setNarrow(n, v1)
-	}
-	return flags
-}
-
 func scalar346940b29f4602dc(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v1 := b
@@ -2676,6 +2686,94 @@ func scalar34c6a2c664c13750(a, b, c, cond uint64) (value, flag uint64) {
 	v4 := prim.Eq(32, v2, 0x0) & 1
 	v6 := prim.Xor(1, v4, 0x1) & 1
 	return v2, v6
+}
+
+func scalar353a7a2916a3310e(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.And(32, v0, 0x7fff) & 0xffffffff
+	v4 := prim.Eq(32, v2, 0x0) & 1
+	v7 := prim.Xor(32, 0x7c00, 0x8000) & 0xffffffff
+	v8 := prim.LtS(32, 0x7c00, v2) & 1
+	v9 := prim.And(32, v0, 0x8000) & 0xffffffff
+	v10 := prim.Eq(32, v9, 0x0) & 1
+	v12 := prim.Xor(1, v10, 0x1) & 1
+	v13 := prim.Or(1, v8, v12) & 1
+	v15 := prim.F16ToF32(32, 0x7e00) & 0xffffffff
+	v16 := prim.FAdd32(32, v15, v15) & 0xffffffff
+	v17 := prim.F32ToF16(32, v16) & 0xffffffff
+	v18 := prim.Eq(32, v2, 0x7c00) & 1
+	v19 := prim.F16ToF32(32, v0) & 0xffffffff
+	v20 := prim.F32ToF64(32, v19)
+	v22 := prim.Sub(64, v20, 0x3fe6a09e667f3bcd)
+	v24 := prim.AShr(64, v22, 0x34)
+	v25 := prim.Shl(64, v24, 0x34)
+	v26 := prim.Sub(64, v20, v25)
+	v29 := prim.Xor(64, 0x3ff0000000000000, 0x8000000000000000)
+	v30 := prim.FAdd64(64, v26, v29)
+	v31 := prim.FAdd64(64, v26, 0x3ff0000000000000)
+	v32 := prim.FDiv64(64, v30, v31)
+	v34 := prim.FMul64(64, v32, v32)
+	v36 := prim.FMA64(64, 0x3fc89f3b1694cffe, v34, 0x3fcc68f568d31760)
+	v38 := prim.FMA64(64, v36, v34, 0x3fd0c9a84994022d)
+	v40 := prim.FMA64(64, v38, v34, 0x3fd484b13d7c02a9)
+	v42 := prim.FMA64(64, v40, v34, 0x3fda61762a7aded9)
+	v44 := prim.FMA64(64, v42, v34, 0x3fe2776c50ef9bfe)
+	v46 := prim.FMA64(64, v44, v34, 0x3feec709dc3a03fd)
+	v48 := prim.FMA64(64, v46, v34, 0x40071547652b82fe)
+	v49 := prim.I64ToF64(64, v24)
+	v50 := prim.FMA64(64, v32, v48, v49)
+	v51 := prim.F64ToF32(64, v50) & 0xffffffff
+	v52 := prim.F32ToF16(32, v51) & 0xffffffff
+	v53 := prim.Select(1, v18, 0x7c00, v52) & 0xffffffff
+	v54 := prim.Select(1, v13, v17, v53) & 0xffffffff
+	v55 := prim.Select(1, v4, v7, v54) & 0xffffffff
+	return v55, 0
+}
+
+func vector353a7a2916a3310e(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v2 := prim.And(32, v0, 0x7fff) & 0xffffffff
+		v4 := prim.Eq(32, v2, 0x0) & 1
+		v7 := prim.Xor(32, 0x7c00, 0x8000) & 0xffffffff
+		v8 := prim.LtS(32, 0x7c00, v2) & 1
+		v9 := prim.And(32, v0, 0x8000) & 0xffffffff
+		v10 := prim.Eq(32, v9, 0x0) & 1
+		v12 := prim.Xor(1, v10, 0x1) & 1
+		v13 := prim.Or(1, v8, v12) & 1
+		v15 := prim.F16ToF32(32, 0x7e00) & 0xffffffff
+		v16 := prim.FAdd32(32, v15, v15) & 0xffffffff
+		v17 := prim.F32ToF16(32, v16) & 0xffffffff
+		v18 := prim.Eq(32, v2, 0x7c00) & 1
+		v19 := prim.F16ToF32(32, v0) & 0xffffffff
+		v20 := prim.F32ToF64(32, v19)
+		v22 := prim.Sub(64, v20, 0x3fe6a09e667f3bcd)
+		v24 := prim.AShr(64, v22, 0x34)
+		v25 := prim.Shl(64, v24, 0x34)
+		v26 := prim.Sub(64, v20, v25)
+		v29 := prim.Xor(64, 0x3ff0000000000000, 0x8000000000000000)
+		v30 := prim.FAdd64(64, v26, v29)
+		v31 := prim.FAdd64(64, v26, 0x3ff0000000000000)
+		v32 := prim.FDiv64(64, v30, v31)
+		v34 := prim.FMul64(64, v32, v32)
+		v36 := prim.FMA64(64, 0x3fc89f3b1694cffe, v34, 0x3fcc68f568d31760)
+		v38 := prim.FMA64(64, v36, v34, 0x3fd0c9a84994022d)
+		v40 := prim.FMA64(64, v38, v34, 0x3fd484b13d7c02a9)
+		v42 := prim.FMA64(64, v40, v34, 0x3fda61762a7aded9)
+		v44 := prim.FMA64(64, v42, v34, 0x3fe2776c50ef9bfe)
+		v46 := prim.FMA64(64, v44, v34, 0x3feec709dc3a03fd)
+		v48 := prim.FMA64(64, v46, v34, 0x40071547652b82fe)
+		v49 := prim.I64ToF64(64, v24)
+		v50 := prim.FMA64(64, v32, v48, v49)
+		v51 := prim.F64ToF32(64, v50) & 0xffffffff
+		v52 := prim.F32ToF16(32, v51) & 0xffffffff
+		v53 := prim.Select(1, v18, 0x7c00, v52) & 0xffffffff
+		v54 := prim.Select(1, v13, v17, v53) & 0xffffffff
+		v55 := prim.Select(1, v4, v7, v54) & 0xffffffff
+		dst.setNarrow(n, v55)
+	}
+	return flags
 }
 
 func scalar35875e31f14f79d3(a, b, c, cond uint64) (value, flag uint64) {
@@ -3227,6 +3325,32 @@ func scalar4375fc9368d3415e(a, b, c, cond uint64) (value, flag uint64) {
 	return v2, v6
 }
 
+func vector438ccce6beb63aee(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v2 := prim.And(32, v0, 0x7fff) & 0xffffffff
+		v4 := prim.Eq(32, v2, 0x0) & 1
+		v6 := prim.LShr(32, v2, 0xa) & 0xffffffff
+		v8 := prim.Eq(32, v6, 0x1f) & 1
+		v9 := prim.Or(1, v4, v8) & 1
+		v10 := prim.Eq(32, v6, 0x0) & 1
+		v11 := prim.F16ToF32(32, v0) & 0xffffffff
+		v13 := prim.F16ToF32(32, 0x6400) & 0xffffffff
+		v14 := prim.FMul32(32, v11, v13) & 0xffffffff
+		v15 := prim.F32ToF16(32, v14) & 0xffffffff
+		v16 := prim.Select(1, v10, v15, v0) & 0xffffffff
+		v17 := prim.And(32, v16, 0x7fff) & 0xffffffff
+		v18 := prim.LShr(32, v17, 0xa) & 0xffffffff
+		v21 := prim.Select(1, v10, 0x18, 0xe) & 0xffffffff
+		v22 := prim.Sub(32, v18, v21) & 0xffffffff
+		v23 := prim.Select(1, v9, 0x0, v22) & 0xffffffff
+		v25 := prim.And(32, v23, 0xffff) & 0xffffffff
+		dst.setNarrow(n, v25)
+	}
+	return flags
+}
+
 func vector43c0872498ef6d09(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -3475,6 +3599,25 @@ func scalar492047b9bff6a577(a, b, c, cond uint64) (value, flag uint64) {
 	v4 := prim.LtU(32, v2, v3) & 1
 	v6 := prim.Xor(1, v4, 0x1) & 1
 	return 0, v6
+}
+
+func vector49a3f61da0866cde(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v1 := prim.F32ToF64(32, v0)
+		v2 := b.narrow(n)
+		v4 := prim.MaxS(32, v2, 0xfffffc02) & 0xffffffff
+		v6 := prim.MinS(32, v4, 0x3ff) & 0xffffffff
+		v7 := prim.Add(32, v6, 0x3ff) & 0xffffffff
+		v8 := prim.ZExt(32, v7)
+		v10 := prim.Shl(64, v8, 0x34)
+		v11 := prim.FMul64(64, v1, v10)
+		v12 := prim.F64ToF32(64, v11) & 0xffffffff
+		dst.setNarrow(n, v12)
+	}
+	return flags
 }
 
 func vector49ac45e9158a1ac5(call *Call, dst *Pair, cond uint64) (flags uint64) {
@@ -4680,6 +4823,41 @@ func vector647aa96e33e66b4c(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vector64fec2ac80d79091(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	for n := range call.lanes {
+		v0 := a.wide(n)
+		v2 := b.narrow(n)
+		v3 := prim.LtS(32, 0x3ff, v2) & 1
+		v5 := prim.LtS(32, v2, 0xfffffc02) & 1
+		v8 := prim.Select(1, v5, 0xfffffc37, 0x0) & 0xffffffff
+		v9 := prim.Select(1, v3, 0x3ff, v8) & 0xffffffff
+		v10 := prim.Add(32, v9, 0x3ff) & 0xffffffff
+		v11 := prim.ZExt(32, v10)
+		v13 := prim.Shl(64, v11, 0x34)
+		v14 := prim.FMul64(64, v0, v13)
+		v15 := prim.Sub(32, v2, v9) & 0xffffffff
+		v16 := prim.LtS(32, 0x3ff, v15) & 1
+		v17 := prim.LtS(32, v15, 0xfffffc02) & 1
+		v18 := prim.Select(1, v17, 0xfffffc37, 0x0) & 0xffffffff
+		v19 := prim.Select(1, v16, 0x3ff, v18) & 0xffffffff
+		v20 := prim.Add(32, v19, 0x3ff) & 0xffffffff
+		v21 := prim.ZExt(32, v20)
+		v22 := prim.Shl(64, v21, 0x34)
+		v23 := prim.FMul64(64, v14, v22)
+		v24 := prim.Sub(32, v15, v19) & 0xffffffff
+		v25 := prim.MaxS(32, v24, 0xfffffc02) & 0xffffffff
+		v26 := prim.MinS(32, v25, 0x3ff) & 0xffffffff
+		v27 := prim.Add(32, v26, 0x3ff) & 0xffffffff
+		v28 := prim.ZExt(32, v27)
+		v29 := prim.Shl(64, v28, 0x34)
+		v30 := prim.FMul64(64, v23, v29)
+		dst.setWide(n, v30)
+	}
+	return flags
+}
+
 func vector6700cac68bc0e510(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -5086,18 +5264,6 @@ func vector718f582c5d1feba5(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v3 := prim.LtU(32, v2, v0) & 1
 		v5 := prim.Select(1, v3, 0xffffffff, v2) & 0xffffffff
 		dst.setNarrow(n, v5)
-	}
-	return flags
-}
-
-func vector71b5e9df637ecdbd(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
-		v0 := a.narrow(n)
-		v1 := prim.F16ToF32(32, v0) & 0xffffffff
-		v2 := prim.Sin32(32, v1) & 0xffffffff
-		v3 := prim.F32ToF16(32, v2) & 0xffffffff
-		dst.setNarrow(n, v3)
 	}
 	return flags
 }
@@ -6040,6 +6206,28 @@ func vector817a2906083745c6(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vector82d9f4a101b360d2(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	for n := range call.lanes {
+		v0 := a.wide(n)
+		v2 := prim.And(64, v0, 0x7fffffffffffffff)
+		v4 := prim.Eq(64, v2, 0x0) & 1
+		v6 := prim.LShr(64, v2, 0x34)
+		v7 := prim.Trunc(64, v6) & 0xffffffff
+		v9 := prim.Eq(32, v7, 0x7ff) & 1
+		v10 := prim.Or(1, v4, v9) & 1
+		v11 := prim.FAdd64(64, v0, v0)
+		v13 := prim.Eq(32, v7, 0x0) & 1
+		v15 := prim.FMul64(64, v0, 0x4330000000000000)
+		v16 := prim.Select(1, v13, v15, v0)
+		v18 := prim.And(64, v16, 0x800fffffffffffff)
+		v20 := prim.Or(64, v18, 0x3fe0000000000000)
+		v21 := prim.Select(1, v10, v11, v20)
+		dst.setWide(n, v21)
+	}
+	return flags
+}
+
 func vector83f62f9fd9af40f0(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -6293,26 +6481,6 @@ func vector89bb4bc7578a1695(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v5 := prim.LtS(32, v1, 0x0) & 1
 		v6 := prim.Xor(1, v3, v5) & 1
 		flags |= uint64(v6) << (n & 63)
-	}
-	return flags
-}
-
-func scalar8a0ee3f884ddc778(a, b, c, cond uint64) (value, flag uint64) {
-	v0 := a
-	v1 := prim.F16ToF32(32, v0) & 0xffffffff
-	v2 := prim.Exp32(32, v1) & 0xffffffff
-	v3 := prim.F32ToF16(32, v2) & 0xffffffff
-	return v3, 0
-}
-
-func vector8a0ee3f884ddc778(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
-		v0 := a.narrow(n)
-		v1 := prim.F16ToF32(32, v0) & 0xffffffff
-		v2 := prim.Exp32(32, v1) & 0xffffffff
-		v3 := prim.F32ToF16(32, v2) & 0xffffffff
-		dst.setNarrow(n, v3)
 	}
 	return flags
 }
@@ -6573,6 +6741,80 @@ func vector8e78785d4930e82e(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func scalar8f5262263ec9e263(a, b, c, cond uint64) (value, flag uint64) {
+	v1 := a
+	v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
+	v4 := prim.LtS(32, 0x7c00, v3) & 1
+	v6 := prim.F16ToF32(32, 0x7e00) & 0xffffffff
+	v7 := prim.FAdd32(32, v6, v6) & 0xffffffff
+	v8 := prim.F32ToF16(32, v7) & 0xffffffff
+	v10 := prim.F16ToF32(32, v1) & 0xffffffff
+	v11 := prim.F32ToF64(32, v10)
+	v13 := prim.FMin64(64, v11, 0x4069000000000000)
+	v15 := prim.FMax64(64, v13, 0xc069000000000000)
+	v16 := prim.RoundEven64(64, v15)
+	v18 := prim.Xor(64, v16, 0x8000000000000000)
+	v19 := prim.FAdd64(64, v15, v18)
+	v21 := prim.FMA64(64, 0x3e3e4cf5158b8ec8, v19, 0x3e7b5253d395e7c3)
+	v23 := prim.FMA64(64, v21, v19, 0x3eb62c0223a5c823)
+	v25 := prim.FMA64(64, v23, v19, 0x3eeffcbfc588b0c6)
+	v27 := prim.FMA64(64, v25, v19, 0x3f2430912f86c787)
+	v29 := prim.FMA64(64, v27, v19, 0x3f55d87fe78a6731)
+	v31 := prim.FMA64(64, v29, v19, 0x3f83b2ab6fba4e77)
+	v33 := prim.FMA64(64, v31, v19, 0x3fac6b08d704a0bf)
+	v35 := prim.FMA64(64, v33, v19, 0x3fcebfbdff82c58e)
+	v37 := prim.FMA64(64, v35, v19, 0x3fe62e42fefa39ef)
+	v39 := prim.FMA64(64, v37, v19, 0x3ff0000000000000)
+	v40 := prim.F64ToI32(64, v16) & 0xffffffff
+	v42 := prim.Add(32, v40, 0x3ff) & 0xffffffff
+	v43 := prim.ZExt(32, v42)
+	v45 := prim.Shl(64, v43, 0x34)
+	v46 := prim.FMul64(64, v39, v45)
+	v47 := prim.F64ToF32(64, v46) & 0xffffffff
+	v48 := prim.F32ToF16(32, v47) & 0xffffffff
+	v49 := prim.Select(1, v4, v8, v48) & 0xffffffff
+	return v49, 0
+}
+
+func vector8f5262263ec9e263(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	for n := range call.lanes {
+		v1 := a.narrow(n)
+		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
+		v4 := prim.LtS(32, 0x7c00, v3) & 1
+		v6 := prim.F16ToF32(32, 0x7e00) & 0xffffffff
+		v7 := prim.FAdd32(32, v6, v6) & 0xffffffff
+		v8 := prim.F32ToF16(32, v7) & 0xffffffff
+		v10 := prim.F16ToF32(32, v1) & 0xffffffff
+		v11 := prim.F32ToF64(32, v10)
+		v13 := prim.FMin64(64, v11, 0x4069000000000000)
+		v15 := prim.FMax64(64, v13, 0xc069000000000000)
+		v16 := prim.RoundEven64(64, v15)
+		v18 := prim.Xor(64, v16, 0x8000000000000000)
+		v19 := prim.FAdd64(64, v15, v18)
+		v21 := prim.FMA64(64, 0x3e3e4cf5158b8ec8, v19, 0x3e7b5253d395e7c3)
+		v23 := prim.FMA64(64, v21, v19, 0x3eb62c0223a5c823)
+		v25 := prim.FMA64(64, v23, v19, 0x3eeffcbfc588b0c6)
+		v27 := prim.FMA64(64, v25, v19, 0x3f2430912f86c787)
+		v29 := prim.FMA64(64, v27, v19, 0x3f55d87fe78a6731)
+		v31 := prim.FMA64(64, v29, v19, 0x3f83b2ab6fba4e77)
+		v33 := prim.FMA64(64, v31, v19, 0x3fac6b08d704a0bf)
+		v35 := prim.FMA64(64, v33, v19, 0x3fcebfbdff82c58e)
+		v37 := prim.FMA64(64, v35, v19, 0x3fe62e42fefa39ef)
+		v39 := prim.FMA64(64, v37, v19, 0x3ff0000000000000)
+		v40 := prim.F64ToI32(64, v16) & 0xffffffff
+		v42 := prim.Add(32, v40, 0x3ff) & 0xffffffff
+		v43 := prim.ZExt(32, v42)
+		v45 := prim.Shl(64, v43, 0x34)
+		v46 := prim.FMul64(64, v39, v45)
+		v47 := prim.F64ToF32(64, v46) & 0xffffffff
+		v48 := prim.F32ToF16(32, v47) & 0xffffffff
+		v49 := prim.Select(1, v4, v8, v48) & 0xffffffff
+		dst.setNarrow(n, v49)
+	}
+	return flags
+}
+
 func vector8f6e6aeda21f1e1e(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -6728,14 +6970,31 @@ func vector90f4aeca2d777e55(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
-func vector910efc94c94077c4(call *Call, dst *Pair, cond uint64) (flags uint64) {
+func vector919582c077cb8728(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	for n := range call.lanes {
-		v0 := a.narrow(n)
-		v1 := prim.F32ToF64(32, v0)
-		v2 := prim.FrexpMant64(64, v1)
-		v3 := prim.F64ToF32(64, v2) & 0xffffffff
-		dst.setNarrow(n, v3)
+		v1 := a.narrow(n)
+		v2 := prim.F16ToF32(32, v1) & 0xffffffff
+		v3 := prim.F32ToF64(32, v2)
+		v4 := prim.RoundEven64(64, v3)
+		v6 := prim.Xor(64, v4, 0x8000000000000000)
+		v7 := prim.FAdd64(64, v3, v6)
+		v9 := prim.And(64, v7, 0x7fffffffffffffff)
+		v10 := prim.Xor(64, v9, 0x8000000000000000)
+		v11 := prim.FAdd64(64, 0x3fd0000000000000, v10)
+		v13 := prim.FMul64(64, v11, v11)
+		v15 := prim.FMA64(64, 0x3fbaaec32af93355, v13, 0xbfe6fadb9f155741)
+		v17 := prim.FMA64(64, v15, v13, 0x400e8f434d018d60)
+		v19 := prim.FMA64(64, v17, v13, 0xc02e3074fde8871d)
+		v21 := prim.FMA64(64, v19, v13, 0x40450783487ee780)
+		v23 := prim.FMA64(64, v21, v13, 0xc0532d2cce62bd85)
+		v25 := prim.FMA64(64, v23, v13, 0x405466bc6775aae1)
+		v27 := prim.FMA64(64, v25, v13, 0xc044abbce625be52)
+		v29 := prim.FMA64(64, v27, v13, 0x401921fb54442d18)
+		v30 := prim.FMul64(64, v11, v29)
+		v31 := prim.F64ToF32(64, v30) & 0xffffffff
+		v32 := prim.F32ToF16(32, v31) & 0xffffffff
+		dst.setNarrow(n, v32)
 	}
 	return flags
 }
@@ -6966,24 +7225,6 @@ func vector9ae20382ba1c7d66(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v2 := prim.LtU(32, v0, v1) & 1
 		v4 := prim.Xor(1, v2, 0x1) & 1
 		flags |= uint64(v4) << (n & 63)
-	}
-	return flags
-}
-
-func vector9b4afc3edb7edac6(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
-		v0 := a.narrow(n)
-		v1 := prim.F16ToF32(32, v0) & 0xffffffff
-		v2 := prim.F32ToF64(32, v1)
-		v3 := b.narrow(n)
-		v5 := prim.Shl(32, v3, 0x10) & 0xffffffff
-		v6 := prim.AShr(32, v5, 0x10) & 0xffffffff
-		v7 := prim.Ldexp64(64, v2, v6)
-		v8 := prim.F64ToF32(64, v7) & 0xffffffff
-		v9 := prim.F32ToF16(32, v8) & 0xffffffff
-		dst.setNarrow(n, v9)
 	}
 	return flags
 }
@@ -7280,6 +7521,160 @@ func vectora32803d823ef40a0(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v4 := prim.I32ToF32(32, v3) & 0xffffffff
 		v5 := prim.F32ToF16(32, v4) & 0xffffffff
 		dst.setNarrow(n, v5)
+	}
+	return flags
+}
+
+func vectora3649ed21d6b9980(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	for n := range call.lanes {
+		v0 := b.narrow(n)
+		v2 := prim.And(32, v0, 0x1f) & 0xffffffff
+		v4 := prim.Mul(32, v2, 0x35) & 0xffffffff
+		v5 := a.wide(n)
+		v7 := prim.And(64, v5, 0x7fffffffffffffff)
+		v9 := prim.LShr(64, v7, 0x34)
+		v10 := prim.Trunc(64, v9) & 0xffffffff
+		v12 := prim.Sub(32, v10, 0x435) & 0xffffffff
+		v14 := prim.MaxS(32, v12, 0x0) & 0xffffffff
+		v15 := prim.Add(32, v4, v14) & 0xffffffff
+		v17 := prim.LShr(32, v15, 0x6) & 0xffffffff
+		v19 := prim.Eq(32, v17, 0x12) & 1
+		v22 := prim.Eq(32, v17, 0x11) & 1
+		v25 := prim.Eq(32, v17, 0x10) & 1
+		v28 := prim.Eq(32, v17, 0xf) & 1
+		v31 := prim.Eq(32, v17, 0xe) & 1
+		v34 := prim.Eq(32, v17, 0xd) & 1
+		v37 := prim.Eq(32, v17, 0xc) & 1
+		v40 := prim.Eq(32, v17, 0xb) & 1
+		v43 := prim.Eq(32, v17, 0xa) & 1
+		v46 := prim.Eq(32, v17, 0x9) & 1
+		v49 := prim.Eq(32, v17, 0x8) & 1
+		v52 := prim.Eq(32, v17, 0x7) & 1
+		v54 := prim.Eq(32, v17, 0x6) & 1
+		v57 := prim.Eq(32, v17, 0x5) & 1
+		v60 := prim.Eq(32, v17, 0x4) & 1
+		v63 := prim.Eq(32, v17, 0x3) & 1
+		v66 := prim.Eq(32, v17, 0x2) & 1
+		v69 := prim.Eq(32, v17, 0x1) & 1
+		v71 := prim.Eq(32, v17, 0x0) & 1
+		v74 := prim.Select(1, v71, 0xa2f9836e4e441529, 0x0)
+		v75 := prim.Select(1, v69, 0xfc2757d1f534ddc0, v74)
+		v76 := prim.Select(1, v66, 0xdb6295993c439041, v75)
+		v77 := prim.Select(1, v63, 0xfe5163abdebbc561, v76)
+		v78 := prim.Select(1, v60, 0xb7246e3a424dd2e0, v77)
+		v79 := prim.Select(1, v57, 0x6492eea09d1921c, v78)
+		v80 := prim.Select(1, v54, 0xfe1deb1cb129a73e, v79)
+		v81 := prim.Select(1, v52, 0xe88235f52ebb4484, v80)
+		v82 := prim.Select(1, v49, 0xe99c7026b45f7e41, v81)
+		v83 := prim.Select(1, v46, 0x3991d639835339f4, v82)
+		v84 := prim.Select(1, v43, 0x9c845f8bbdf9283b, v83)
+		v85 := prim.Select(1, v40, 0x1ff897ffde05980f, v84)
+		v86 := prim.Select(1, v37, 0xef2f118b5a0a6d1f, v85)
+		v87 := prim.Select(1, v34, 0x6d367ecf27cb09b7, v86)
+		v88 := prim.Select(1, v31, 0x4f463f669e5fea2d, v87)
+		v89 := prim.Select(1, v28, 0x7527bac7ebe5f17b, v88)
+		v90 := prim.Select(1, v25, 0x3d0739f78a5292ea, v89)
+		v91 := prim.Select(1, v22, 0x6bfb5fb11f8d5d08, v90)
+		v92 := prim.Select(1, v19, 0x56033046fc7b0000, v91)
+		v93 := prim.Shl(64, v92, v15)
+		v95 := prim.Eq(32, v17, 0xffffffff) & 1
+		v96 := prim.Select(1, v95, 0xa2f9836e4e441529, 0x0)
+		v97 := prim.Select(1, v71, 0xfc2757d1f534ddc0, v96)
+		v98 := prim.Select(1, v69, 0xdb6295993c439041, v97)
+		v99 := prim.Select(1, v66, 0xfe5163abdebbc561, v98)
+		v100 := prim.Select(1, v63, 0xb7246e3a424dd2e0, v99)
+		v101 := prim.Select(1, v60, 0x6492eea09d1921c, v100)
+		v102 := prim.Select(1, v57, 0xfe1deb1cb129a73e, v101)
+		v103 := prim.Select(1, v54, 0xe88235f52ebb4484, v102)
+		v104 := prim.Select(1, v52, 0xe99c7026b45f7e41, v103)
+		v105 := prim.Select(1, v49, 0x3991d639835339f4, v104)
+		v106 := prim.Select(1, v46, 0x9c845f8bbdf9283b, v105)
+		v107 := prim.Select(1, v43, 0x1ff897ffde05980f, v106)
+		v108 := prim.Select(1, v40, 0xef2f118b5a0a6d1f, v107)
+		v109 := prim.Select(1, v37, 0x6d367ecf27cb09b7, v108)
+		v110 := prim.Select(1, v34, 0x4f463f669e5fea2d, v109)
+		v111 := prim.Select(1, v31, 0x7527bac7ebe5f17b, v110)
+		v112 := prim.Select(1, v28, 0x3d0739f78a5292ea, v111)
+		v113 := prim.Select(1, v25, 0x6bfb5fb11f8d5d08, v112)
+		v114 := prim.Select(1, v22, 0x56033046fc7b0000, v113)
+		v115 := prim.LShr(64, v114, 0x1)
+		v116 := prim.Xor(32, v15, 0xffffffff) & 0xffffffff
+		v117 := prim.LShr(64, v115, v116)
+		v118 := prim.Or(64, v93, v117)
+		v119 := prim.LShr(64, v118, 0xb)
+		v122 := prim.LtS(32, v10, 0x7b0) & 1
+		v125 := prim.Select(1, v122, 0xffffffcb, 0x4b) & 0xffffffff
+		v126 := prim.Sub(32, v125, v15) & 0xffffffff
+		v127 := prim.Sub(32, 0xfffffbce, v126) & 0xffffffff
+		v128 := prim.MaxS(32, v127, 0x0) & 0xffffffff
+		v130 := prim.MinS(32, v128, 0x3f) & 0xffffffff
+		v131 := prim.LShr(64, v119, v130)
+		v132 := prim.Shl(64, v131, v130)
+		v133 := prim.I64ToF64(64, v132)
+		v135 := prim.LtS(32, 0x3ff, v126) & 1
+		v137 := prim.LtS(32, v126, 0xfffffc02) & 1
+		v139 := prim.Select(1, v137, 0xfffffc37, 0x0) & 0xffffffff
+		v140 := prim.Select(1, v135, 0x3ff, v139) & 0xffffffff
+		v141 := prim.Add(32, v140, 0x3ff) & 0xffffffff
+		v142 := prim.ZExt(32, v141)
+		v143 := prim.Shl(64, v142, 0x34)
+		v144 := prim.FMul64(64, v133, v143)
+		v145 := prim.Sub(32, v126, v140) & 0xffffffff
+		v146 := prim.LtS(32, 0x3ff, v145) & 1
+		v147 := prim.LtS(32, v145, 0xfffffc02) & 1
+		v148 := prim.Select(1, v147, 0xfffffc37, 0x0) & 0xffffffff
+		v149 := prim.Select(1, v146, 0x3ff, v148) & 0xffffffff
+		v150 := prim.Add(32, v149, 0x3ff) & 0xffffffff
+		v151 := prim.ZExt(32, v150)
+		v152 := prim.Shl(64, v151, 0x34)
+		v153 := prim.FMul64(64, v144, v152)
+		v154 := prim.Sub(32, v145, v149) & 0xffffffff
+		v155 := prim.MaxS(32, v154, 0xfffffc02) & 0xffffffff
+		v156 := prim.MinS(32, v155, 0x3ff) & 0xffffffff
+		v157 := prim.Add(32, v156, 0x3ff) & 0xffffffff
+		v158 := prim.ZExt(32, v157)
+		v159 := prim.Shl(64, v158, 0x34)
+		v160 := prim.FMul64(64, v153, v159)
+		dst.setWide(n, v160)
+	}
+	return flags
+}
+
+func vectora3c0a15089e2bcf4(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v2 := prim.And(32, v0, 0x7fff) & 0xffffffff
+		v4 := prim.Eq(32, v2, 0x0) & 1
+		v6 := prim.And(32, v0, 0x8000) & 0xffffffff
+		v8 := prim.F16ToF32(32, v0) & 0xffffffff
+		v9 := prim.F32ToF64(32, v8)
+		v10 := prim.RoundEven64(64, v9)
+		v12 := prim.Xor(64, v10, 0x8000000000000000)
+		v13 := prim.FAdd64(64, v9, v12)
+		v15 := prim.And(64, v13, 0x7fffffffffffffff)
+		v16 := prim.FLt64(64, 0x3fd0000000000000, v15) & 1
+		v18 := prim.And(64, v13, 0x8000000000000000)
+		v19 := prim.Or(64, 0x3fe0000000000000, v18)
+		v20 := prim.Xor(64, v13, 0x8000000000000000)
+		v21 := prim.FAdd64(64, v19, v20)
+		v22 := prim.Select(1, v16, v21, v13)
+		v24 := prim.FMul64(64, v22, v22)
+		v26 := prim.FMA64(64, 0x3fbaaec32af93355, v24, 0xbfe6fadb9f155741)
+		v28 := prim.FMA64(64, v26, v24, 0x400e8f434d018d60)
+		v30 := prim.FMA64(64, v28, v24, 0xc02e3074fde8871d)
+		v32 := prim.FMA64(64, v30, v24, 0x40450783487ee780)
+		v34 := prim.FMA64(64, v32, v24, 0xc0532d2cce62bd85)
+		v36 := prim.FMA64(64, v34, v24, 0x405466bc6775aae1)
+		v38 := prim.FMA64(64, v36, v24, 0xc044abbce625be52)
+		v40 := prim.FMA64(64, v38, v24, 0x401921fb54442d18)
+		v41 := prim.FMul64(64, v22, v40)
+		v42 := prim.F64ToF32(64, v41) & 0xffffffff
+		v43 := prim.F32ToF16(32, v42) & 0xffffffff
+		v44 := prim.Select(1, v4, v6, v43) & 0xffffffff
+		dst.setNarrow(n, v44)
 	}
 	return flags
 }
@@ -7620,20 +8015,6 @@ func vectora942a15884cd66d8(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v4 := prim.Or(1, v2, v3) & 1
 		v6 := prim.Xor(1, v4, 0x1) & 1
 		flags |= uint64(v6) << (n & 63)
-	}
-	return flags
-}
-
-func vectora960561eb4967a72(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
-		v0 := a.narrow(n)
-		v1 := prim.F16ToF32(32, v0) & 0xffffffff
-		v2 := prim.F32ToF64(32, v1)
-		v3 := prim.FrexpMant64(64, v2)
-		v4 := prim.F64ToF32(64, v3) & 0xffffffff
-		v5 := prim.F32ToF16(32, v4) & 0xffffffff
-		dst.setNarrow(n, v5)
 	}
 	return flags
 }
@@ -8094,22 +8475,6 @@ func vectorb4ef60700c9f24c1(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
-func scalarb5ae7de0b366d902(a, b, c, cond uint64) (value, flag uint64) {
-	v0 := a
-	v1 := prim.Log32(32, v0) & 0xffffffff
-	return v1, 0
-}
-
-func vectorb5ae7de0b366d902(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
-		v0 := a.narrow(n)
-		v1 := prim.Log32(32, v0) & 0xffffffff
-		dst.setNarrow(n, v1)
-	}
-	return flags
-}
-
 func vectorb66475ef7e9e1a2c(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -8435,23 +8800,6 @@ func vectorbb46d20009f6fa18(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
-func vectorbc060903537f6c45(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
-		v1 := a.narrow(n)
-		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
-		v4 := prim.LtS(32, 0x7c00, v3) & 1
-		v6 := prim.Or(32, v1, 0x200) & 0xffffffff
-		v7 := prim.Select(1, v4, v6, v1) & 0xffffffff
-		v8 := prim.F16ToF32(32, v7) & 0xffffffff
-		v9 := prim.F32ToF64(32, v8)
-		v10 := prim.FrexpExp64(64, v9) & 0xffffffff
-		v12 := prim.And(32, v10, 0xffff) & 0xffffffff
-		dst.setNarrow(n, v12)
-	}
-	return flags
-}
-
 func scalarbc2b4bd7d1f084d4(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v2 := prim.LShr(32, v0, 0x1) & 0xffffffff
@@ -8497,6 +8845,31 @@ func vectorbcb3ee683f79139a(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v4 := prim.Eq(64, v2, 0x0) & 1
 		v6 := prim.Xor(1, v4, 0x1) & 1
 		flags |= uint64(v6) << (n & 63)
+	}
+	return flags
+}
+
+func vectorbd0a9b1b1c47c315(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v2 := prim.And(32, v0, 0x7fff) & 0xffffffff
+		v4 := prim.Eq(32, v2, 0x0) & 1
+		v6 := prim.LShr(32, v2, 0xa) & 0xffffffff
+		v8 := prim.Eq(32, v6, 0x1f) & 1
+		v9 := prim.Or(1, v4, v8) & 1
+		v10 := prim.F16ToF32(32, v0) & 0xffffffff
+		v11 := prim.FAdd32(32, v10, v10) & 0xffffffff
+		v12 := prim.F32ToF16(32, v11) & 0xffffffff
+		v13 := prim.Eq(32, v6, 0x0) & 1
+		v15 := prim.F16ToF32(32, 0x6400) & 0xffffffff
+		v16 := prim.FMul32(32, v10, v15) & 0xffffffff
+		v17 := prim.F32ToF16(32, v16) & 0xffffffff
+		v18 := prim.Select(1, v13, v17, v0) & 0xffffffff
+		v20 := prim.And(32, v18, 0x83ff) & 0xffffffff
+		v22 := prim.Or(32, v20, 0x3800) & 0xffffffff
+		v23 := prim.Select(1, v9, v12, v22) & 0xffffffff
+		dst.setNarrow(n, v23)
 	}
 	return flags
 }
@@ -8599,6 +8972,27 @@ func vectorbecc4c8b3a5d0181(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v3 := c.narrow(n)
 		v4 := prim.Add(32, v2, v3) & 0xffffffff
 		dst.setNarrow(n, v4)
+	}
+	return flags
+}
+
+func vectorbf22a63f54c3e83e(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
+		v4 := prim.Eq(32, v2, 0x0) & 1
+		v6 := prim.LShr(32, v2, 0x17) & 0xffffffff
+		v8 := prim.Eq(32, v6, 0xff) & 1
+		v9 := prim.Or(1, v4, v8) & 1
+		v10 := prim.FAdd32(32, v0, v0) & 0xffffffff
+		v11 := prim.Eq(32, v6, 0x0) & 1
+		v13 := prim.FMul32(32, v0, 0x4b000000) & 0xffffffff
+		v14 := prim.Select(1, v11, v13, v0) & 0xffffffff
+		v16 := prim.And(32, v14, 0x807fffff) & 0xffffffff
+		v18 := prim.Or(32, v16, 0x3f000000) & 0xffffffff
+		v19 := prim.Select(1, v9, v10, v18) & 0xffffffff
+		dst.setNarrow(n, v19)
 	}
 	return flags
 }
@@ -8716,6 +9110,41 @@ func vectorc06f34ae70cf1bc2(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vectorc09b9398993226cd(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
+		v4 := prim.Eq(32, v2, 0x0) & 1
+		v6 := prim.And(32, v0, 0x80000000) & 0xffffffff
+		v8 := prim.F32ToF64(32, v0)
+		v9 := prim.RoundEven64(64, v8)
+		v11 := prim.Xor(64, v9, 0x8000000000000000)
+		v12 := prim.FAdd64(64, v8, v11)
+		v14 := prim.And(64, v12, 0x7fffffffffffffff)
+		v15 := prim.FLt64(64, 0x3fd0000000000000, v14) & 1
+		v17 := prim.And(64, v12, 0x8000000000000000)
+		v18 := prim.Or(64, 0x3fe0000000000000, v17)
+		v19 := prim.Xor(64, v12, 0x8000000000000000)
+		v20 := prim.FAdd64(64, v18, v19)
+		v21 := prim.Select(1, v15, v20, v12)
+		v23 := prim.FMul64(64, v21, v21)
+		v25 := prim.FMA64(64, 0x3fbaaec32af93355, v23, 0xbfe6fadb9f155741)
+		v27 := prim.FMA64(64, v25, v23, 0x400e8f434d018d60)
+		v29 := prim.FMA64(64, v27, v23, 0xc02e3074fde8871d)
+		v31 := prim.FMA64(64, v29, v23, 0x40450783487ee780)
+		v33 := prim.FMA64(64, v31, v23, 0xc0532d2cce62bd85)
+		v35 := prim.FMA64(64, v33, v23, 0x405466bc6775aae1)
+		v37 := prim.FMA64(64, v35, v23, 0xc044abbce625be52)
+		v39 := prim.FMA64(64, v37, v23, 0x401921fb54442d18)
+		v40 := prim.FMul64(64, v21, v39)
+		v41 := prim.F64ToF32(64, v40) & 0xffffffff
+		v42 := prim.Select(1, v4, v6, v41) & 0xffffffff
+		dst.setNarrow(n, v42)
+	}
+	return flags
+}
+
 func vectorc0d0a78e16972680(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -8803,26 +9232,6 @@ func vectorc2580ccebb930872(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v5 := prim.LeadingZeros(32, v0) & 0xffffffff
 		v7 := prim.Select(1, v4, v5, 0xffffffff) & 0xffffffff
 		dst.setNarrow(n, v7)
-	}
-	return flags
-}
-
-func scalarc303ef6e427c89d4(a, b, c, cond uint64) (value, flag uint64) {
-	v0 := a
-	v1 := prim.F16ToF32(32, v0) & 0xffffffff
-	v2 := prim.Log32(32, v1) & 0xffffffff
-	v3 := prim.F32ToF16(32, v2) & 0xffffffff
-	return v3, 0
-}
-
-func vectorc303ef6e427c89d4(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
-		v0 := a.narrow(n)
-		v1 := prim.F16ToF32(32, v0) & 0xffffffff
-		v2 := prim.Log32(32, v1) & 0xffffffff
-		v3 := prim.F32ToF16(32, v2) & 0xffffffff
-		dst.setNarrow(n, v3)
 	}
 	return flags
 }
@@ -9960,21 +10369,6 @@ func scalardc9877851479933b(a, b, c, cond uint64) (value, flag uint64) {
 	return v4, v8
 }
 
-func vectorddb1fa1753e60745(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
-		v1 := a.narrow(n)
-		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
-		v4 := prim.LtS(32, 0x7f800000, v3) & 1
-		v6 := prim.Or(32, v1, 0x400000) & 0xffffffff
-		v7 := prim.Select(1, v4, v6, v1) & 0xffffffff
-		v8 := prim.F32ToF64(32, v7)
-		v9 := prim.FrexpExp64(64, v8) & 0xffffffff
-		dst.setNarrow(n, v9)
-	}
-	return flags
-}
-
 func vectorddb745edefced154(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	for n := range call.lanes {
@@ -10272,20 +10666,6 @@ func vectordfccd7cf8e86663f(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
-func vectordffdd8c06b30e4c0(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
-		v0 := a.narrow(n)
-		v1 := prim.F32ToF64(32, v0)
-		v2 := b.narrow(n)
-		v3 := prim.Ldexp64(64, v1, v2)
-		v4 := prim.F64ToF32(64, v3) & 0xffffffff
-		dst.setNarrow(n, v4)
-	}
-	return flags
-}
-
 func vectore017af5b7c620c84(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -10345,18 +10725,6 @@ func vectore0894c8c61904cb8(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v11 := prim.MinS(32, v9, 0x7fff) & 0xffffffff
 		v13 := prim.And(32, v11, 0xffff) & 0xffffffff
 		dst.setNarrow(n, v13)
-	}
-	return flags
-}
-
-func vectore0d6f78b0edd8efa(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
-		v0 := a.wide(n)
-		v1 := b.narrow(n)
-		v2 := prim.Ldexp64(64, v0, v1)
-		dst.setWide(n, v2)
 	}
 	return flags
 }
@@ -10506,12 +10874,68 @@ func vectore41f01a3414098c9(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
-func vectore4c0558a17e05f60(call *Call, dst *Pair, cond uint64) (flags uint64) {
+func scalare42017fa743a5e74(a, b, c, cond uint64) (value, flag uint64) {
+	v1 := a
+	v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
+	v4 := prim.LtS(32, 0x7f800000, v3) & 1
+	v6 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+	v8 := prim.F32ToF64(32, v1)
+	v10 := prim.FMin64(64, v8, 0x4069000000000000)
+	v12 := prim.FMax64(64, v10, 0xc069000000000000)
+	v13 := prim.RoundEven64(64, v12)
+	v15 := prim.Xor(64, v13, 0x8000000000000000)
+	v16 := prim.FAdd64(64, v12, v15)
+	v18 := prim.FMA64(64, 0x3e3e4cf5158b8ec8, v16, 0x3e7b5253d395e7c3)
+	v20 := prim.FMA64(64, v18, v16, 0x3eb62c0223a5c823)
+	v22 := prim.FMA64(64, v20, v16, 0x3eeffcbfc588b0c6)
+	v24 := prim.FMA64(64, v22, v16, 0x3f2430912f86c787)
+	v26 := prim.FMA64(64, v24, v16, 0x3f55d87fe78a6731)
+	v28 := prim.FMA64(64, v26, v16, 0x3f83b2ab6fba4e77)
+	v30 := prim.FMA64(64, v28, v16, 0x3fac6b08d704a0bf)
+	v32 := prim.FMA64(64, v30, v16, 0x3fcebfbdff82c58e)
+	v34 := prim.FMA64(64, v32, v16, 0x3fe62e42fefa39ef)
+	v36 := prim.FMA64(64, v34, v16, 0x3ff0000000000000)
+	v37 := prim.F64ToI32(64, v13) & 0xffffffff
+	v39 := prim.Add(32, v37, 0x3ff) & 0xffffffff
+	v40 := prim.ZExt(32, v39)
+	v42 := prim.Shl(64, v40, 0x34)
+	v43 := prim.FMul64(64, v36, v42)
+	v44 := prim.F64ToF32(64, v43) & 0xffffffff
+	v45 := prim.Select(1, v4, v6, v44) & 0xffffffff
+	return v45, 0
+}
+
+func vectore42017fa743a5e74(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	for n := range call.lanes {
-		v0 := a.wide(n)
-		v1 := prim.FrexpMant64(64, v0)
-		dst.setWide(n, v1)
+		v1 := a.narrow(n)
+		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
+		v4 := prim.LtS(32, 0x7f800000, v3) & 1
+		v6 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v8 := prim.F32ToF64(32, v1)
+		v10 := prim.FMin64(64, v8, 0x4069000000000000)
+		v12 := prim.FMax64(64, v10, 0xc069000000000000)
+		v13 := prim.RoundEven64(64, v12)
+		v15 := prim.Xor(64, v13, 0x8000000000000000)
+		v16 := prim.FAdd64(64, v12, v15)
+		v18 := prim.FMA64(64, 0x3e3e4cf5158b8ec8, v16, 0x3e7b5253d395e7c3)
+		v20 := prim.FMA64(64, v18, v16, 0x3eb62c0223a5c823)
+		v22 := prim.FMA64(64, v20, v16, 0x3eeffcbfc588b0c6)
+		v24 := prim.FMA64(64, v22, v16, 0x3f2430912f86c787)
+		v26 := prim.FMA64(64, v24, v16, 0x3f55d87fe78a6731)
+		v28 := prim.FMA64(64, v26, v16, 0x3f83b2ab6fba4e77)
+		v30 := prim.FMA64(64, v28, v16, 0x3fac6b08d704a0bf)
+		v32 := prim.FMA64(64, v30, v16, 0x3fcebfbdff82c58e)
+		v34 := prim.FMA64(64, v32, v16, 0x3fe62e42fefa39ef)
+		v36 := prim.FMA64(64, v34, v16, 0x3ff0000000000000)
+		v37 := prim.F64ToI32(64, v13) & 0xffffffff
+		v39 := prim.Add(32, v37, 0x3ff) & 0xffffffff
+		v40 := prim.ZExt(32, v39)
+		v42 := prim.Shl(64, v40, 0x34)
+		v43 := prim.FMul64(64, v36, v42)
+		v44 := prim.F64ToF32(64, v43) & 0xffffffff
+		v45 := prim.Select(1, v4, v6, v44) & 0xffffffff
+		dst.setNarrow(n, v45)
 	}
 	return flags
 }
@@ -11101,20 +11525,6 @@ func vectorecd472ca45fc07c1(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v11 := prim.Select(1, v8, 0xffffffff, v10) & 0xffffffff
 		dst.setNarrow(n, v11)
 		flags |= uint64(v8) << (n & 63)
-	}
-	return flags
-}
-
-func vectorecde80cb852ece15(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
-		v1 := a.wide(n)
-		v3 := prim.And(64, v1, 0x7fffffffffffffff)
-		v4 := prim.LtS(64, 0x7ff0000000000000, v3) & 1
-		v6 := prim.Or(64, v1, 0x8000000000000)
-		v7 := prim.Select(1, v4, v6, v1)
-		v8 := prim.FrexpExp64(64, v7) & 0xffffffff
-		dst.setNarrow(n, v8)
 	}
 	return flags
 }
@@ -12003,6 +12413,30 @@ func vectorfbf8c80771bf92ff(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vectorfc24b0ba4ce120e1(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	for n := range call.lanes {
+		v0 := a.wide(n)
+		v2 := prim.And(64, v0, 0x7fffffffffffffff)
+		v4 := prim.Eq(64, v2, 0x0) & 1
+		v6 := prim.LShr(64, v2, 0x34)
+		v7 := prim.Trunc(64, v6) & 0xffffffff
+		v9 := prim.Eq(32, v7, 0x7ff) & 1
+		v10 := prim.Or(1, v4, v9) & 1
+		v12 := prim.Eq(32, v7, 0x0) & 1
+		v14 := prim.FMul64(64, v0, 0x4330000000000000)
+		v15 := prim.Select(1, v12, v14, v0)
+		v16 := prim.And(64, v15, 0x7fffffffffffffff)
+		v17 := prim.LShr(64, v16, 0x34)
+		v18 := prim.Trunc(64, v17) & 0xffffffff
+		v21 := prim.Select(1, v12, 0x432, 0x3fe) & 0xffffffff
+		v22 := prim.Sub(32, v18, v21) & 0xffffffff
+		v23 := prim.Select(1, v10, 0x0, v22) & 0xffffffff
+		dst.setNarrow(n, v23)
+	}
+	return flags
+}
+
 func vectorfcde104501ec9107(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -12172,558 +12606,558 @@ func vectorffc2cd7404edd235(call *Call, dst *Pair, cond uint64) (flags uint64) {
 var generated = map[uint64]entry{
 	0x003793f8599002fa: {scalar003793f8599002fa, vector003793f8599002fa, 1},
 	0x009eaff38460389b: {scalar009eaff38460389b, vector009eaff38460389b, 2},
-	0x01e1f6b7f62deef7: {nil, vector01e1f6b7f62deef7, 3},
-	0x01e6b5ced6f05170: {scalar01e6b5ced6f05170, vector01e6b5ced6f05170, 4},
-	0x021aaba835c38c42: {nil, vector021aaba835c38c42, 5},
-	0x02683da03df26091: {scalar02683da03df26091, vector02683da03df26091, 6},
-	0x02d83a34782a1e0c: {nil, vector02d83a34782a1e0c, 0},
-	0x02e811b3095ced6e: {nil, vector02e811b3095ced6e, 7},
-	0x03cf56f1b5003121: {scalar03cf56f1b5003121, vector03cf56f1b5003121, 8},
-	0x0461d71330a15d13: {nil, vector0461d71330a15d13, 9},
-	0x049199dec2b20e1b: {nil, vector049199dec2b20e1b, 0},
-	0x04a25df392192b2c: {nil, vector04a25df392192b2c, 10},
-	0x04d5a625543e4691: {scalar04d5a625543e4691, vector04d5a625543e4691, 11},
-	0x06bdd85e855adc8c: {nil, vector06bdd85e855adc8c, 12},
-	0x070dbaa5d42194ca: {scalar070dbaa5d42194ca, vector070dbaa5d42194ca, 13},
-	0x07600ddbe81e31ca: {scalar07600ddbe81e31ca, vector07600ddbe81e31ca, 14},
-	0x08286d4a6084fe68: {nil, vector08286d4a6084fe68, 15},
-	0x087f9e78b635e1e4: {nil, vector087f9e78b635e1e4, 16},
-	0x08cf8a024e9da1c6: {nil, vector08cf8a024e9da1c6, 17},
-	0x0947244eb02c3650: {scalar0947244eb02c3650, vector0947244eb02c3650, 18},
-	0x0997f1f89f5cb33f: {nil, vector0997f1f89f5cb33f, 19},
-	0x0a2ffdb80f8962b7: {nil, vector0a2ffdb80f8962b7, 20},
-	0x0acfeb6fee7859dc: {nil, vector0acfeb6fee7859dc, 21},
-	0x0cb3ce81344bb2a9: {nil, vector0cb3ce81344bb2a9, 22},
-	0x0cf6901965d638fe: {nil, vector0cf6901965d638fe, 23},
+	0x019dbed123820075: {scalar019dbed123820075, vector019dbed123820075, 3},
+	0x01e1f6b7f62deef7: {nil, vector01e1f6b7f62deef7, 4},
+	0x01e6b5ced6f05170: {scalar01e6b5ced6f05170, vector01e6b5ced6f05170, 5},
+	0x021aaba835c38c42: {nil, vector021aaba835c38c42, 6},
+	0x02683da03df26091: {scalar02683da03df26091, vector02683da03df26091, 7},
+	0x02d83a34782a1e0c: {nil, vector02d83a34782a1e0c, 8},
+	0x02e811b3095ced6e: {nil, vector02e811b3095ced6e, 9},
+	0x03cf56f1b5003121: {scalar03cf56f1b5003121, vector03cf56f1b5003121, 10},
+	0x0461d71330a15d13: {nil, vector0461d71330a15d13, 11},
+	0x04a25df392192b2c: {nil, vector04a25df392192b2c, 12},
+	0x04d5a625543e4691: {scalar04d5a625543e4691, vector04d5a625543e4691, 13},
+	0x06bdd85e855adc8c: {nil, vector06bdd85e855adc8c, 14},
+	0x070dbaa5d42194ca: {scalar070dbaa5d42194ca, vector070dbaa5d42194ca, 15},
+	0x07600ddbe81e31ca: {scalar07600ddbe81e31ca, vector07600ddbe81e31ca, 16},
+	0x08286d4a6084fe68: {nil, vector08286d4a6084fe68, 17},
+	0x087f9e78b635e1e4: {nil, vector087f9e78b635e1e4, 18},
+	0x08cf8a024e9da1c6: {nil, vector08cf8a024e9da1c6, 19},
+	0x0947244eb02c3650: {scalar0947244eb02c3650, vector0947244eb02c3650, 20},
+	0x0997f1f89f5cb33f: {nil, vector0997f1f89f5cb33f, 21},
+	0x0a2ffdb80f8962b7: {nil, vector0a2ffdb80f8962b7, 22},
+	0x0acfeb6fee7859dc: {nil, vector0acfeb6fee7859dc, 23},
+	0x0cb3ce81344bb2a9: {nil, vector0cb3ce81344bb2a9, 24},
+	0x0cf6901965d638fe: {nil, vector0cf6901965d638fe, 25},
 	0x0d6168dc62d3a701: {scalar0d6168dc62d3a701, nil, 0},
-	0x0d7e570307d911f9: {nil, vector0d7e570307d911f9, 0},
-	0x0e10e002fe509fd4: {nil, vector0e10e002fe509fd4, 24},
-	0x0e2ca41959e00c79: {nil, vector0e2ca41959e00c79, 0},
+	0x0d7e570307d911f9: {nil, vector0d7e570307d911f9, 26},
+	0x0e10e002fe509fd4: {nil, vector0e10e002fe509fd4, 27},
 	0x0e39a7ecb942f64e: {scalar0e39a7ecb942f64e, nil, 0},
+	0x0ec69092f2090478: {nil, vector0ec69092f2090478, 28},
 	0x0f185ff289b89078: {scalar0f185ff289b89078, nil, 0},
-	0x0f4b0a3be118eb80: {scalar0f4b0a3be118eb80, vector0f4b0a3be118eb80, 25},
-	0x0f619f0dbbdf2aa9: {scalar0f619f0dbbdf2aa9, vector0f619f0dbbdf2aa9, 26},
+	0x0f4b0a3be118eb80: {scalar0f4b0a3be118eb80, vector0f4b0a3be118eb80, 29},
+	0x0f619f0dbbdf2aa9: {scalar0f619f0dbbdf2aa9, vector0f619f0dbbdf2aa9, 30},
 	0x10598ea2af923cef: {scalar10598ea2af923cef, nil, 0},
-	0x10695d8b84223e43: {nil, vector10695d8b84223e43, 27},
-	0x106ae6be582d6840: {scalar106ae6be582d6840, vector106ae6be582d6840, 28},
+	0x10695d8b84223e43: {nil, vector10695d8b84223e43, 31},
+	0x106ae6be582d6840: {scalar106ae6be582d6840, vector106ae6be582d6840, 32},
 	0x10b73df23cef47b9: {scalar10b73df23cef47b9, nil, 0},
 	0x11eba1d66c82f416: {scalar11eba1d66c82f416, nil, 0},
-	0x11fe24a0bfb09c72: {nil, vector11fe24a0bfb09c72, 29},
-	0x12541b561d55c8a4: {scalar12541b561d55c8a4, vector12541b561d55c8a4, 30},
-	0x1292d1609c22ba78: {nil, vector1292d1609c22ba78, 31},
-	0x14d66fa0447c3d29: {scalar14d66fa0447c3d29, vector14d66fa0447c3d29, 32},
-	0x14f5d32da4fe3df4: {scalar14f5d32da4fe3df4, vector14f5d32da4fe3df4, 33},
-	0x15385817b825686d: {nil, vector15385817b825686d, 34},
+	0x11fe24a0bfb09c72: {nil, vector11fe24a0bfb09c72, 33},
+	0x12541b561d55c8a4: {scalar12541b561d55c8a4, vector12541b561d55c8a4, 34},
+	0x1292d1609c22ba78: {nil, vector1292d1609c22ba78, 35},
+	0x14d66fa0447c3d29: {scalar14d66fa0447c3d29, vector14d66fa0447c3d29, 36},
+	0x14f5d32da4fe3df4: {scalar14f5d32da4fe3df4, vector14f5d32da4fe3df4, 37},
+	0x15385817b825686d: {nil, vector15385817b825686d, 38},
 	0x162f583e8387491e: {scalar162f583e8387491e, nil, 0},
-	0x16f170bf86ab3c08: {nil, vector16f170bf86ab3c08, 35},
-	0x172294809282082c: {scalar172294809282082c, vector172294809282082c, 36},
-	0x177db732e6584b4a: {nil, vector177db732e6584b4a, 37},
-	0x179be06eb5eb25e2: {nil, vector179be06eb5eb25e2, 38},
-	0x188ea4ebcfdcf443: {nil, vector188ea4ebcfdcf443, 0},
-	0x18916835aebd4a86: {scalar18916835aebd4a86, vector18916835aebd4a86, 39},
+	0x16f170bf86ab3c08: {nil, vector16f170bf86ab3c08, 39},
+	0x172294809282082c: {scalar172294809282082c, vector172294809282082c, 40},
+	0x177db732e6584b4a: {nil, vector177db732e6584b4a, 41},
+	0x179be06eb5eb25e2: {nil, vector179be06eb5eb25e2, 42},
+	0x188ea4ebcfdcf443: {nil, vector188ea4ebcfdcf443, 43},
+	0x18916835aebd4a86: {scalar18916835aebd4a86, vector18916835aebd4a86, 44},
 	0x193704b1e6f2549d: {scalar193704b1e6f2549d, nil, 0},
-	0x193a691fc875f8a3: {nil, vector193a691fc875f8a3, 40},
+	0x193a691fc875f8a3: {nil, vector193a691fc875f8a3, 45},
 	0x19cab6e51e4aa7c7: {scalar19cab6e51e4aa7c7, nil, 0},
-	0x1a196fb23a0c456e: {scalar1a196fb23a0c456e, vector1a196fb23a0c456e, 41},
-	0x1a31c46594a6e38a: {nil, vector1a31c46594a6e38a, 42},
-	0x1a3d22ccec3bb5a4: {nil, vector1a3d22ccec3bb5a4, 0},
-	0x1af353158f238889: {nil, vector1af353158f238889, 43},
+	0x1a196fb23a0c456e: {scalar1a196fb23a0c456e, vector1a196fb23a0c456e, 46},
+	0x1a31c46594a6e38a: {nil, vector1a31c46594a6e38a, 47},
+	0x1a3d22ccec3bb5a4: {nil, vector1a3d22ccec3bb5a4, 48},
+	0x1af353158f238889: {nil, vector1af353158f238889, 49},
 	0x1b9d4ea8b5748a71: {scalar1b9d4ea8b5748a71, nil, 0},
 	0x1cffb0b29a3568d9: {scalar1cffb0b29a3568d9, nil, 0},
-	0x1d5b288535af1a05: {nil, vector1d5b288535af1a05, 44},
-	0x1dcf9cc6d7e58f1a: {nil, vector1dcf9cc6d7e58f1a, 45},
-	0x1e2c0b05ffd2d663: {nil, vector1e2c0b05ffd2d663, 46},
-	0x1e5c43a2d2ab1bb6: {scalar1e5c43a2d2ab1bb6, vector1e5c43a2d2ab1bb6, 47},
-	0x1e60e3ea9bf2929b: {nil, vector1e60e3ea9bf2929b, 48},
-	0x1e9510b8dd72126d: {nil, vector1e9510b8dd72126d, 49},
-	0x1fac884815fe8eb1: {nil, vector1fac884815fe8eb1, 50},
-	0x1fca1b00665e455d: {nil, vector1fca1b00665e455d, 51},
+	0x1d5b288535af1a05: {nil, vector1d5b288535af1a05, 50},
+	0x1dcf9cc6d7e58f1a: {nil, vector1dcf9cc6d7e58f1a, 51},
+	0x1e2c0b05ffd2d663: {nil, vector1e2c0b05ffd2d663, 52},
+	0x1e5c43a2d2ab1bb6: {scalar1e5c43a2d2ab1bb6, vector1e5c43a2d2ab1bb6, 53},
+	0x1e60e3ea9bf2929b: {nil, vector1e60e3ea9bf2929b, 54},
+	0x1e9510b8dd72126d: {nil, vector1e9510b8dd72126d, 55},
+	0x1fac884815fe8eb1: {nil, vector1fac884815fe8eb1, 56},
+	0x1fca1b00665e455d: {nil, vector1fca1b00665e455d, 57},
 	0x202f6bbc1c50c529: {scalar202f6bbc1c50c529, nil, 0},
-	0x20641c8e18487f13: {nil, vector20641c8e18487f13, 0},
-	0x20af81de230dcde7: {nil, vector20af81de230dcde7, 52},
-	0x20baa8f054a7bdb7: {nil, vector20baa8f054a7bdb7, 53},
-	0x212c14e401d58e0f: {scalar212c14e401d58e0f, vector212c14e401d58e0f, 54},
-	0x212e367bd5cabf09: {nil, vector212e367bd5cabf09, 55},
-	0x2168b53a3084b6aa: {nil, vector2168b53a3084b6aa, 56},
+	0x20af81de230dcde7: {nil, vector20af81de230dcde7, 58},
+	0x20baa8f054a7bdb7: {nil, vector20baa8f054a7bdb7, 59},
+	0x212c14e401d58e0f: {scalar212c14e401d58e0f, vector212c14e401d58e0f, 60},
+	0x212e367bd5cabf09: {nil, vector212e367bd5cabf09, 61},
+	0x2168b53a3084b6aa: {nil, vector2168b53a3084b6aa, 62},
 	0x218c5d851d5375d9: {scalar218c5d851d5375d9, nil, 0},
-	0x21d686fa478dbb07: {scalar21d686fa478dbb07, vector21d686fa478dbb07, 57},
-	0x2309165f6717a9c6: {nil, vector2309165f6717a9c6, 58},
+	0x21d686fa478dbb07: {scalar21d686fa478dbb07, vector21d686fa478dbb07, 63},
+	0x2309165f6717a9c6: {nil, vector2309165f6717a9c6, 64},
 	0x234be807e9f61bf2: {scalar234be807e9f61bf2, nil, 0},
 	0x23a3cd903aa9da39: {scalar23a3cd903aa9da39, nil, 0},
-	0x24be45942dc06fb8: {scalar24be45942dc06fb8, vector24be45942dc06fb8, 59},
-	0x25f36e94f639ee66: {nil, vector25f36e94f639ee66, 60},
+	0x24be45942dc06fb8: {scalar24be45942dc06fb8, vector24be45942dc06fb8, 65},
+	0x25f36e94f639ee66: {nil, vector25f36e94f639ee66, 66},
 	0x260198e4068a22ca: {scalar260198e4068a22ca, nil, 0},
-	0x262878965bad8268: {nil, vector262878965bad8268, 0},
-	0x2670f43e13cdc2e1: {nil, vector2670f43e13cdc2e1, 61},
-	0x26c3cf394179f539: {nil, vector26c3cf394179f539, 62},
-	0x2738ad733e4976eb: {nil, vector2738ad733e4976eb, 63},
-	0x276305aafaa1329f: {scalar276305aafaa1329f, vector276305aafaa1329f, 64},
-	0x27919b4ca808cc4d: {nil, vector27919b4ca808cc4d, 65},
-	0x2815af2c06495d3d: {nil, vector2815af2c06495d3d, 66},
-	0x281f27f99fe2704e: {nil, vector281f27f99fe2704e, 67},
-	0x28d6788d33b57451: {nil, vector28d6788d33b57451, 68},
-	0x29562d039addad0f: {scalar29562d039addad0f, vector29562d039addad0f, 69},
-	0x2a03fffe4995afde: {nil, vector2a03fffe4995afde, 70},
-	0x2a6e8326335730e7: {nil, vector2a6e8326335730e7, 71},
+	0x2670f43e13cdc2e1: {nil, vector2670f43e13cdc2e1, 67},
+	0x26c3cf394179f539: {nil, vector26c3cf394179f539, 68},
+	0x2738ad733e4976eb: {nil, vector2738ad733e4976eb, 69},
+	0x276305aafaa1329f: {scalar276305aafaa1329f, vector276305aafaa1329f, 70},
+	0x27919b4ca808cc4d: {nil, vector27919b4ca808cc4d, 71},
+	0x2815af2c06495d3d: {nil, vector2815af2c06495d3d, 72},
+	0x281f27f99fe2704e: {nil, vector281f27f99fe2704e, 73},
+	0x28d6788d33b57451: {nil, vector28d6788d33b57451, 74},
+	0x29562d039addad0f: {scalar29562d039addad0f, vector29562d039addad0f, 75},
+	0x2a03fffe4995afde: {nil, vector2a03fffe4995afde, 76},
+	0x2a6e8326335730e7: {nil, vector2a6e8326335730e7, 77},
 	0x2aae71eff5bf72d4: {scalar2aae71eff5bf72d4, nil, 0},
-	0x2b3d3ab5f410bc83: {scalar2b3d3ab5f410bc83, vector2b3d3ab5f410bc83, 72},
-	0x2b4c803791d3d912: {nil, vector2b4c803791d3d912, 73},
-	0x2b6accf81ff3843a: {nil, vector2b6accf81ff3843a, 74},
-	0x2b8afa616a7f18e7: {nil, vector2b8afa616a7f18e7, 0},
-	0x2bb3df29aa4fd523: {nil, vector2bb3df29aa4fd523, 75},
-	0x2c1abb96bce06d0a: {scalar2c1abb96bce06d0a, vector2c1abb96bce06d0a, 76},
-	0x2c837c33c5f4ba0a: {nil, vector2c837c33c5f4ba0a, 77},
-	0x2d8a9ff54c07e5bf: {nil, vector2d8a9ff54c07e5bf, 78},
-	0x2e2cddead9b1ee8e: {scalar2e2cddead9b1ee8e, vector2e2cddead9b1ee8e, 79},
-	0x2f11a54d96ad84df: {scalar2f11a54d96ad84df, vector2f11a54d96ad84df, 80},
-	0x2f6ebbafbd0ca0f9: {nil, vector2f6ebbafbd0ca0f9, 81},
-	0x2f9b5de51943149b: {nil, vector2f9b5de51943149b, 82},
-	0x2faad99f5a31cfab: {nil, vector2faad99f5a31cfab, 83},
-	0x314d7eb192255e96: {nil, vector314d7eb192255e96, 84},
+	0x2b3d3ab5f410bc83: {scalar2b3d3ab5f410bc83, vector2b3d3ab5f410bc83, 78},
+	0x2b4c803791d3d912: {nil, vector2b4c803791d3d912, 79},
+	0x2b6accf81ff3843a: {nil, vector2b6accf81ff3843a, 80},
+	0x2b8afa616a7f18e7: {nil, vector2b8afa616a7f18e7, 81},
+	0x2bb3df29aa4fd523: {nil, vector2bb3df29aa4fd523, 82},
+	0x2bc7a84509a70bd6: {nil, vector2bc7a84509a70bd6, 83},
+	0x2c1abb96bce06d0a: {scalar2c1abb96bce06d0a, vector2c1abb96bce06d0a, 84},
+	0x2c837c33c5f4ba0a: {nil, vector2c837c33c5f4ba0a, 85},
+	0x2d8a9ff54c07e5bf: {nil, vector2d8a9ff54c07e5bf, 86},
+	0x2e2cddead9b1ee8e: {scalar2e2cddead9b1ee8e, vector2e2cddead9b1ee8e, 87},
+	0x2f11a54d96ad84df: {scalar2f11a54d96ad84df, vector2f11a54d96ad84df, 88},
+	0x2f6ebbafbd0ca0f9: {nil, vector2f6ebbafbd0ca0f9, 89},
+	0x2f9b5de51943149b: {nil, vector2f9b5de51943149b, 90},
+	0x2faad99f5a31cfab: {nil, vector2faad99f5a31cfab, 91},
+	0x31066f1937297d71: {nil, vector31066f1937297d71, 92},
+	0x314d7eb192255e96: {nil, vector314d7eb192255e96, 93},
 	0x31602725a8113a20: {scalar31602725a8113a20, nil, 0},
-	0x3332988bfc963ea9: {nil, vector3332988bfc963ea9, 85},
-	0x333a006bfd714752: {scalar333a006bfd714752, vector333a006bfd714752, 86},
+	0x3332988bfc963ea9: {nil, vector3332988bfc963ea9, 94},
+	0x333a006bfd714752: {scalar333a006bfd714752, vector333a006bfd714752, 95},
 	0x33b52ae02ff76413: {scalar33b52ae02ff76413, nil, 0},
-	0x34347672720f81d0: {scalar34347672720f81d0, vector34347672720f81d0, 0},
 	0x346940b29f4602dc: {scalar346940b29f4602dc, nil, 0},
 	0x34c6a2c664c13750: {scalar34c6a2c664c13750, nil, 0},
+	0x353a7a2916a3310e: {scalar353a7a2916a3310e, vector353a7a2916a3310e, 96},
 	0x35875e31f14f79d3: {scalar35875e31f14f79d3, nil, 0},
-	0x35babf986a7d575a: {nil, vector35babf986a7d575a, 87},
-	0x366e12291158112b: {nil, vector366e12291158112b, 0},
-	0x370e05ef53c8c01c: {nil, vector370e05ef53c8c01c, 88},
+	0x35babf986a7d575a: {nil, vector35babf986a7d575a, 97},
+	0x366e12291158112b: {nil, vector366e12291158112b, 98},
+	0x370e05ef53c8c01c: {nil, vector370e05ef53c8c01c, 99},
 	0x371e128fd640d140: {scalar371e128fd640d140, nil, 0},
 	0x37515cffc11ca187: {scalar37515cffc11ca187, nil, 0},
-	0x376ddf053182c7f1: {nil, vector376ddf053182c7f1, 89},
+	0x376ddf053182c7f1: {nil, vector376ddf053182c7f1, 100},
 	0x379426173fa99c5e: {scalar379426173fa99c5e, nil, 0},
-	0x38f910033a09ddae: {scalar38f910033a09ddae, vector38f910033a09ddae, 90},
-	0x393cffa854d07ef8: {scalar393cffa854d07ef8, vector393cffa854d07ef8, 91},
-	0x39afefe5aa58c4bf: {scalar39afefe5aa58c4bf, vector39afefe5aa58c4bf, 92},
-	0x3a53e0bc10401f43: {nil, vector3a53e0bc10401f43, 93},
+	0x38f910033a09ddae: {scalar38f910033a09ddae, vector38f910033a09ddae, 101},
+	0x393cffa854d07ef8: {scalar393cffa854d07ef8, vector393cffa854d07ef8, 102},
+	0x39afefe5aa58c4bf: {scalar39afefe5aa58c4bf, vector39afefe5aa58c4bf, 103},
+	0x3a53e0bc10401f43: {nil, vector3a53e0bc10401f43, 104},
 	0x3a9d20391ed4e597: {scalar3a9d20391ed4e597, nil, 0},
-	0x3aaa308c909f9df8: {scalar3aaa308c909f9df8, vector3aaa308c909f9df8, 94},
-	0x3aadb81d1416da07: {scalar3aadb81d1416da07, vector3aadb81d1416da07, 95},
-	0x3ad730a6adf4c422: {nil, vector3ad730a6adf4c422, 96},
-	0x3b29905878be8cf1: {nil, vector3b29905878be8cf1, 97},
+	0x3aaa308c909f9df8: {scalar3aaa308c909f9df8, vector3aaa308c909f9df8, 105},
+	0x3aadb81d1416da07: {scalar3aadb81d1416da07, vector3aadb81d1416da07, 106},
+	0x3ad730a6adf4c422: {nil, vector3ad730a6adf4c422, 107},
+	0x3b29905878be8cf1: {nil, vector3b29905878be8cf1, 108},
 	0x3b44244c8fd7ff4e: {scalar3b44244c8fd7ff4e, nil, 0},
-	0x3bce97a20f9c29b1: {nil, vector3bce97a20f9c29b1, 98},
-	0x3c16ebb268c1cf49: {scalar3c16ebb268c1cf49, vector3c16ebb268c1cf49, 99},
-	0x3f9949d1b7daf8ce: {nil, vector3f9949d1b7daf8ce, 100},
-	0x3ff52185771ea67a: {scalar3ff52185771ea67a, vector3ff52185771ea67a, 101},
-	0x40784e33e1b64bb7: {nil, vector40784e33e1b64bb7, 102},
+	0x3bce97a20f9c29b1: {nil, vector3bce97a20f9c29b1, 109},
+	0x3c16ebb268c1cf49: {scalar3c16ebb268c1cf49, vector3c16ebb268c1cf49, 110},
+	0x3f9949d1b7daf8ce: {nil, vector3f9949d1b7daf8ce, 111},
+	0x3ff52185771ea67a: {scalar3ff52185771ea67a, vector3ff52185771ea67a, 112},
+	0x40784e33e1b64bb7: {nil, vector40784e33e1b64bb7, 113},
 	0x413758f5f6668f03: {scalar413758f5f6668f03, nil, 0},
-	0x413a5b77dfedfe81: {nil, vector413a5b77dfedfe81, 103},
-	0x41cdfdb74078b692: {scalar41cdfdb74078b692, vector41cdfdb74078b692, 104},
-	0x434bf01eff4262b6: {nil, vector434bf01eff4262b6, 105},
+	0x413a5b77dfedfe81: {nil, vector413a5b77dfedfe81, 114},
+	0x41cdfdb74078b692: {scalar41cdfdb74078b692, vector41cdfdb74078b692, 115},
+	0x434bf01eff4262b6: {nil, vector434bf01eff4262b6, 116},
 	0x4375fc9368d3415e: {scalar4375fc9368d3415e, nil, 0},
-	0x43c0872498ef6d09: {nil, vector43c0872498ef6d09, 106},
-	0x4438b0b28fd8acac: {nil, vector4438b0b28fd8acac, 107},
-	0x448155b439caadc4: {nil, vector448155b439caadc4, 108},
-	0x4482d660818a47e0: {scalar4482d660818a47e0, vector4482d660818a47e0, 109},
-	0x46081cbbcdad3683: {scalar46081cbbcdad3683, vector46081cbbcdad3683, 110},
-	0x466daec147e48f03: {nil, vector466daec147e48f03, 111},
-	0x46ee0dca5cb88b8b: {nil, vector46ee0dca5cb88b8b, 112},
-	0x46fb8f7cdb96971a: {nil, vector46fb8f7cdb96971a, 113},
-	0x4748180c0ec23ae2: {scalar4748180c0ec23ae2, vector4748180c0ec23ae2, 114},
+	0x438ccce6beb63aee: {nil, vector438ccce6beb63aee, 117},
+	0x43c0872498ef6d09: {nil, vector43c0872498ef6d09, 118},
+	0x4438b0b28fd8acac: {nil, vector4438b0b28fd8acac, 119},
+	0x448155b439caadc4: {nil, vector448155b439caadc4, 120},
+	0x4482d660818a47e0: {scalar4482d660818a47e0, vector4482d660818a47e0, 121},
+	0x46081cbbcdad3683: {scalar46081cbbcdad3683, vector46081cbbcdad3683, 122},
+	0x466daec147e48f03: {nil, vector466daec147e48f03, 123},
+	0x46ee0dca5cb88b8b: {nil, vector46ee0dca5cb88b8b, 124},
+	0x46fb8f7cdb96971a: {nil, vector46fb8f7cdb96971a, 125},
+	0x4748180c0ec23ae2: {scalar4748180c0ec23ae2, vector4748180c0ec23ae2, 126},
 	0x4793a5b56a1fc1a6: {scalar4793a5b56a1fc1a6, nil, 0},
-	0x47a214770c8e1363: {scalar47a214770c8e1363, vector47a214770c8e1363, 115},
+	0x47a214770c8e1363: {scalar47a214770c8e1363, vector47a214770c8e1363, 127},
 	0x47eda7431f3b61f2: {scalar47eda7431f3b61f2, nil, 0},
 	0x4877a50c48707304: {scalar4877a50c48707304, nil, 0},
 	0x487c9d8e0d67005f: {scalar487c9d8e0d67005f, nil, 0},
-	0x491312844f765c62: {nil, vector491312844f765c62, 116},
+	0x491312844f765c62: {nil, vector491312844f765c62, 128},
 	0x492047b9bff6a577: {scalar492047b9bff6a577, nil, 0},
-	0x49ac45e9158a1ac5: {nil, vector49ac45e9158a1ac5, 117},
-	0x4a0aae353f0456c4: {nil, vector4a0aae353f0456c4, 118},
-	0x4a39962626a268db: {nil, vector4a39962626a268db, 119},
-	0x4ab49a7a7b9cff4e: {nil, vector4ab49a7a7b9cff4e, 120},
-	0x4b596d9e90ce1c64: {scalar4b596d9e90ce1c64, vector4b596d9e90ce1c64, 121},
-	0x4cb09d0b278b838c: {nil, vector4cb09d0b278b838c, 122},
-	0x4e73a70aa75550da: {nil, vector4e73a70aa75550da, 123},
-	0x4ed6f7bd644afc30: {scalar4ed6f7bd644afc30, vector4ed6f7bd644afc30, 124},
-	0x4f3090665e4bbb11: {nil, vector4f3090665e4bbb11, 125},
-	0x4f4be787fa0eec81: {nil, vector4f4be787fa0eec81, 126},
-	0x4f862b55aaf79421: {scalar4f862b55aaf79421, vector4f862b55aaf79421, 127},
+	0x49a3f61da0866cde: {nil, vector49a3f61da0866cde, 129},
+	0x49ac45e9158a1ac5: {nil, vector49ac45e9158a1ac5, 130},
+	0x4a0aae353f0456c4: {nil, vector4a0aae353f0456c4, 131},
+	0x4a39962626a268db: {nil, vector4a39962626a268db, 132},
+	0x4ab49a7a7b9cff4e: {nil, vector4ab49a7a7b9cff4e, 133},
+	0x4b596d9e90ce1c64: {scalar4b596d9e90ce1c64, vector4b596d9e90ce1c64, 134},
+	0x4cb09d0b278b838c: {nil, vector4cb09d0b278b838c, 135},
+	0x4e73a70aa75550da: {nil, vector4e73a70aa75550da, 136},
+	0x4ed6f7bd644afc30: {scalar4ed6f7bd644afc30, vector4ed6f7bd644afc30, 137},
+	0x4f3090665e4bbb11: {nil, vector4f3090665e4bbb11, 138},
+	0x4f4be787fa0eec81: {nil, vector4f4be787fa0eec81, 139},
+	0x4f862b55aaf79421: {scalar4f862b55aaf79421, vector4f862b55aaf79421, 140},
 	0x500730fe327784f4: {scalar500730fe327784f4, nil, 0},
-	0x502dae82b2112ca8: {nil, vector502dae82b2112ca8, 128},
+	0x502dae82b2112ca8: {nil, vector502dae82b2112ca8, 141},
 	0x50a9c8647bc53085: {scalar50a9c8647bc53085, nil, 0},
-	0x5110ab7b9af02dbc: {nil, vector5110ab7b9af02dbc, 129},
-	0x5135c176ce468e28: {nil, vector5135c176ce468e28, 130},
-	0x51c7ebdf06cb07a5: {nil, vector51c7ebdf06cb07a5, 0},
-	0x5225acb75c475ca4: {nil, vector5225acb75c475ca4, 131},
+	0x5110ab7b9af02dbc: {nil, vector5110ab7b9af02dbc, 142},
+	0x5135c176ce468e28: {nil, vector5135c176ce468e28, 143},
+	0x51c7ebdf06cb07a5: {nil, vector51c7ebdf06cb07a5, 144},
+	0x5225acb75c475ca4: {nil, vector5225acb75c475ca4, 145},
 	0x528c50e9d7d87dd1: {scalar528c50e9d7d87dd1, nil, 0},
-	0x52f162ca4b5999d2: {nil, vector52f162ca4b5999d2, 0},
-	0x5446c2c14992333b: {nil, vector5446c2c14992333b, 132},
-	0x562359582f172f5d: {scalar562359582f172f5d, vector562359582f172f5d, 133},
-	0x56a1cec11ef802c2: {nil, vector56a1cec11ef802c2, 134},
-	0x56b6a06f424fef9f: {nil, vector56b6a06f424fef9f, 135},
-	0x56d7977e1cc125a0: {scalar56d7977e1cc125a0, vector56d7977e1cc125a0, 136},
+	0x52f162ca4b5999d2: {nil, vector52f162ca4b5999d2, 146},
+	0x5446c2c14992333b: {nil, vector5446c2c14992333b, 147},
+	0x562359582f172f5d: {scalar562359582f172f5d, vector562359582f172f5d, 148},
+	0x56a1cec11ef802c2: {nil, vector56a1cec11ef802c2, 149},
+	0x56b6a06f424fef9f: {nil, vector56b6a06f424fef9f, 150},
+	0x56d7977e1cc125a0: {scalar56d7977e1cc125a0, vector56d7977e1cc125a0, 151},
 	0x571b3d211d84e944: {scalar571b3d211d84e944, nil, 0},
-	0x572761b8c082ecab: {scalar572761b8c082ecab, vector572761b8c082ecab, 137},
-	0x57b9b90f752148fe: {nil, vector57b9b90f752148fe, 138},
+	0x572761b8c082ecab: {scalar572761b8c082ecab, vector572761b8c082ecab, 152},
+	0x57b9b90f752148fe: {nil, vector57b9b90f752148fe, 153},
 	0x57f0531419f4b579: {scalar57f0531419f4b579, nil, 0},
-	0x58dfa4f9a72d739c: {nil, vector58dfa4f9a72d739c, 139},
+	0x58dfa4f9a72d739c: {nil, vector58dfa4f9a72d739c, 154},
 	0x59847c37fdcb4d8c: {scalar59847c37fdcb4d8c, nil, 0},
-	0x59b106db29209e90: {scalar59b106db29209e90, vector59b106db29209e90, 140},
+	0x59b106db29209e90: {scalar59b106db29209e90, vector59b106db29209e90, 155},
 	0x5aafade184906596: {scalar5aafade184906596, nil, 0},
 	0x5afe4ce9d49d820e: {scalar5afe4ce9d49d820e, nil, 0},
-	0x5b1d647362005a0d: {nil, vector5b1d647362005a0d, 141},
-	0x5b33ca733f8e8402: {nil, vector5b33ca733f8e8402, 142},
-	0x5b39b7e361e6cdc0: {nil, vector5b39b7e361e6cdc0, 143},
-	0x5bf5f5bfd2357fc4: {scalar5bf5f5bfd2357fc4, vector5bf5f5bfd2357fc4, 144},
-	0x5c27b9322f081537: {nil, vector5c27b9322f081537, 0},
-	0x5c2d0869f0f25be1: {nil, vector5c2d0869f0f25be1, 0},
-	0x5cf39aa9c0e86997: {scalar5cf39aa9c0e86997, vector5cf39aa9c0e86997, 145},
-	0x5d86c0d89e9b6dad: {nil, vector5d86c0d89e9b6dad, 146},
-	0x5e7b9f32a088a434: {scalar5e7b9f32a088a434, vector5e7b9f32a088a434, 147},
-	0x5f70859361c0fe41: {scalar5f70859361c0fe41, vector5f70859361c0fe41, 148},
-	0x5f70d6281d82b629: {nil, vector5f70d6281d82b629, 149},
-	0x6042074dd009eada: {nil, vector6042074dd009eada, 150},
-	0x60ba0b0f357d4c7d: {nil, vector60ba0b0f357d4c7d, 151},
+	0x5b1d647362005a0d: {nil, vector5b1d647362005a0d, 156},
+	0x5b33ca733f8e8402: {nil, vector5b33ca733f8e8402, 157},
+	0x5b39b7e361e6cdc0: {nil, vector5b39b7e361e6cdc0, 158},
+	0x5bf5f5bfd2357fc4: {scalar5bf5f5bfd2357fc4, vector5bf5f5bfd2357fc4, 159},
+	0x5c27b9322f081537: {nil, vector5c27b9322f081537, 160},
+	0x5c2d0869f0f25be1: {nil, vector5c2d0869f0f25be1, 161},
+	0x5cf39aa9c0e86997: {scalar5cf39aa9c0e86997, vector5cf39aa9c0e86997, 162},
+	0x5d86c0d89e9b6dad: {nil, vector5d86c0d89e9b6dad, 163},
+	0x5e7b9f32a088a434: {scalar5e7b9f32a088a434, vector5e7b9f32a088a434, 164},
+	0x5f70859361c0fe41: {scalar5f70859361c0fe41, vector5f70859361c0fe41, 165},
+	0x5f70d6281d82b629: {nil, vector5f70d6281d82b629, 166},
+	0x6042074dd009eada: {nil, vector6042074dd009eada, 167},
+	0x60ba0b0f357d4c7d: {nil, vector60ba0b0f357d4c7d, 168},
 	0x6103025a9b82d890: {scalar6103025a9b82d890, nil, 0},
 	0x614b9eec6dc06902: {scalar614b9eec6dc06902, nil, 0},
 	0x614cb00f0eed10cc: {scalar614cb00f0eed10cc, nil, 0},
-	0x617f5d20d5700392: {scalar617f5d20d5700392, vector617f5d20d5700392, 152},
+	0x617f5d20d5700392: {scalar617f5d20d5700392, vector617f5d20d5700392, 169},
 	0x61f8392149006be5: {scalar61f8392149006be5, nil, 0},
-	0x62b72063a94ffcaa: {nil, vector62b72063a94ffcaa, 153},
-	0x63014ffa06c1f5d4: {nil, vector63014ffa06c1f5d4, 154},
-	0x647aa96e33e66b4c: {nil, vector647aa96e33e66b4c, 155},
-	0x6700cac68bc0e510: {nil, vector6700cac68bc0e510, 156},
-	0x67155bbdef0d1dbc: {scalar67155bbdef0d1dbc, vector67155bbdef0d1dbc, 157},
-	0x673dc1f8dd12eec1: {scalar673dc1f8dd12eec1, vector673dc1f8dd12eec1, 158},
-	0x683cf6b7fb0000b7: {nil, vector683cf6b7fb0000b7, 159},
-	0x689edacc93caf5e2: {scalar689edacc93caf5e2, vector689edacc93caf5e2, 160},
-	0x68bae8cd512e5e28: {scalar68bae8cd512e5e28, vector68bae8cd512e5e28, 161},
-	0x6960a5971fac2012: {scalar6960a5971fac2012, vector6960a5971fac2012, 162},
+	0x62b72063a94ffcaa: {nil, vector62b72063a94ffcaa, 170},
+	0x63014ffa06c1f5d4: {nil, vector63014ffa06c1f5d4, 171},
+	0x647aa96e33e66b4c: {nil, vector647aa96e33e66b4c, 172},
+	0x64fec2ac80d79091: {nil, vector64fec2ac80d79091, 173},
+	0x6700cac68bc0e510: {nil, vector6700cac68bc0e510, 174},
+	0x67155bbdef0d1dbc: {scalar67155bbdef0d1dbc, vector67155bbdef0d1dbc, 175},
+	0x673dc1f8dd12eec1: {scalar673dc1f8dd12eec1, vector673dc1f8dd12eec1, 176},
+	0x683cf6b7fb0000b7: {nil, vector683cf6b7fb0000b7, 177},
+	0x689edacc93caf5e2: {scalar689edacc93caf5e2, vector689edacc93caf5e2, 178},
+	0x68bae8cd512e5e28: {scalar68bae8cd512e5e28, vector68bae8cd512e5e28, 179},
+	0x6960a5971fac2012: {scalar6960a5971fac2012, vector6960a5971fac2012, 180},
 	0x69aa37a4ccd2799b: {scalar69aa37a4ccd2799b, nil, 0},
-	0x69bef279b9d49b49: {nil, vector69bef279b9d49b49, 163},
-	0x6a2c5ebff24b4943: {nil, vector6a2c5ebff24b4943, 164},
-	0x6acfef60c24fef7f: {nil, vector6acfef60c24fef7f, 165},
-	0x6dbd507a3ec2b7d9: {scalar6dbd507a3ec2b7d9, vector6dbd507a3ec2b7d9, 166},
-	0x70302d11c8fcda84: {scalar70302d11c8fcda84, vector70302d11c8fcda84, 167},
-	0x7044c7055aea9f7a: {nil, vector7044c7055aea9f7a, 168},
-	0x708187e6f84f906e: {nil, vector708187e6f84f906e, 169},
-	0x70f2b7c4d16600a5: {nil, vector70f2b7c4d16600a5, 170},
-	0x718f582c5d1feba5: {nil, vector718f582c5d1feba5, 171},
-	0x71b5e9df637ecdbd: {nil, vector71b5e9df637ecdbd, 0},
+	0x69bef279b9d49b49: {nil, vector69bef279b9d49b49, 181},
+	0x6a2c5ebff24b4943: {nil, vector6a2c5ebff24b4943, 182},
+	0x6acfef60c24fef7f: {nil, vector6acfef60c24fef7f, 183},
+	0x6dbd507a3ec2b7d9: {scalar6dbd507a3ec2b7d9, vector6dbd507a3ec2b7d9, 184},
+	0x70302d11c8fcda84: {scalar70302d11c8fcda84, vector70302d11c8fcda84, 185},
+	0x7044c7055aea9f7a: {nil, vector7044c7055aea9f7a, 186},
+	0x708187e6f84f906e: {nil, vector708187e6f84f906e, 187},
+	0x70f2b7c4d16600a5: {nil, vector70f2b7c4d16600a5, 188},
+	0x718f582c5d1feba5: {nil, vector718f582c5d1feba5, 189},
 	0x71cac6242944f3a4: {scalar71cac6242944f3a4, nil, 0},
-	0x72385ff2de7c69d1: {scalar72385ff2de7c69d1, vector72385ff2de7c69d1, 172},
-	0x725c0b2037a29767: {scalar725c0b2037a29767, vector725c0b2037a29767, 173},
+	0x72385ff2de7c69d1: {scalar72385ff2de7c69d1, vector72385ff2de7c69d1, 190},
+	0x725c0b2037a29767: {scalar725c0b2037a29767, vector725c0b2037a29767, 191},
 	0x7308e901762a3c1a: {scalar7308e901762a3c1a, nil, 0},
-	0x73f541e4728256b0: {scalar73f541e4728256b0, vector73f541e4728256b0, 174},
-	0x75f8589c2c33d78f: {nil, vector75f8589c2c33d78f, 175},
-	0x75f8d2f2e85c3e4e: {nil, vector75f8d2f2e85c3e4e, 176},
-	0x766f52a0eb34bc5c: {nil, vector766f52a0eb34bc5c, 177},
-	0x781e37effd051f6e: {nil, vector781e37effd051f6e, 178},
-	0x78b51e41462fedaf: {nil, vector78b51e41462fedaf, 179},
+	0x73f541e4728256b0: {scalar73f541e4728256b0, vector73f541e4728256b0, 192},
+	0x75f8589c2c33d78f: {nil, vector75f8589c2c33d78f, 193},
+	0x75f8d2f2e85c3e4e: {nil, vector75f8d2f2e85c3e4e, 194},
+	0x766f52a0eb34bc5c: {nil, vector766f52a0eb34bc5c, 195},
+	0x781e37effd051f6e: {nil, vector781e37effd051f6e, 196},
+	0x78b51e41462fedaf: {nil, vector78b51e41462fedaf, 197},
 	0x79ef532f88b4a2de: {scalar79ef532f88b4a2de, nil, 0},
-	0x7a55fa0b75c144e6: {nil, vector7a55fa0b75c144e6, 0},
-	0x7ab620ba673be53e: {scalar7ab620ba673be53e, vector7ab620ba673be53e, 180},
-	0x7aca7a2538cda7da: {scalar7aca7a2538cda7da, vector7aca7a2538cda7da, 181},
+	0x7a55fa0b75c144e6: {nil, vector7a55fa0b75c144e6, 198},
+	0x7ab620ba673be53e: {scalar7ab620ba673be53e, vector7ab620ba673be53e, 199},
+	0x7aca7a2538cda7da: {scalar7aca7a2538cda7da, vector7aca7a2538cda7da, 200},
 	0x7ae0ae811a5f65af: {scalar7ae0ae811a5f65af, nil, 0},
-	0x7ae50fda1e5fbef9: {nil, vector7ae50fda1e5fbef9, 182},
-	0x7af457f9fc999128: {scalar7af457f9fc999128, vector7af457f9fc999128, 183},
-	0x7afd06a8b4e28fb0: {scalar7afd06a8b4e28fb0, vector7afd06a8b4e28fb0, 184},
-	0x7ba8df898727e9a6: {scalar7ba8df898727e9a6, vector7ba8df898727e9a6, 185},
-	0x7c49faba1170fdfe: {nil, vector7c49faba1170fdfe, 0},
-	0x7d238979098e944c: {scalar7d238979098e944c, vector7d238979098e944c, 186},
-	0x7d7f1c3dbc15ba87: {nil, vector7d7f1c3dbc15ba87, 187},
-	0x7ea4bf38f5fe2e63: {scalar7ea4bf38f5fe2e63, vector7ea4bf38f5fe2e63, 188},
+	0x7ae50fda1e5fbef9: {nil, vector7ae50fda1e5fbef9, 201},
+	0x7af457f9fc999128: {scalar7af457f9fc999128, vector7af457f9fc999128, 202},
+	0x7afd06a8b4e28fb0: {scalar7afd06a8b4e28fb0, vector7afd06a8b4e28fb0, 203},
+	0x7ba8df898727e9a6: {scalar7ba8df898727e9a6, vector7ba8df898727e9a6, 204},
+	0x7c49faba1170fdfe: {nil, vector7c49faba1170fdfe, 205},
+	0x7d238979098e944c: {scalar7d238979098e944c, vector7d238979098e944c, 206},
+	0x7d7f1c3dbc15ba87: {nil, vector7d7f1c3dbc15ba87, 207},
+	0x7ea4bf38f5fe2e63: {scalar7ea4bf38f5fe2e63, vector7ea4bf38f5fe2e63, 208},
 	0x7eb6702161b58bab: {scalar7eb6702161b58bab, nil, 0},
-	0x7f539e593c9a89d4: {scalar7f539e593c9a89d4, vector7f539e593c9a89d4, 189},
-	0x7f85ee6825501c3d: {nil, vector7f85ee6825501c3d, 190},
-	0x7fe935b57fa64d26: {scalar7fe935b57fa64d26, vector7fe935b57fa64d26, 191},
+	0x7f539e593c9a89d4: {scalar7f539e593c9a89d4, vector7f539e593c9a89d4, 209},
+	0x7f85ee6825501c3d: {nil, vector7f85ee6825501c3d, 210},
+	0x7fe935b57fa64d26: {scalar7fe935b57fa64d26, vector7fe935b57fa64d26, 211},
 	0x801ccdfcb975e031: {scalar801ccdfcb975e031, nil, 0},
-	0x8041ee31badde821: {nil, vector8041ee31badde821, 192},
-	0x807dc1834a747373: {nil, vector807dc1834a747373, 193},
+	0x8041ee31badde821: {nil, vector8041ee31badde821, 212},
+	0x807dc1834a747373: {nil, vector807dc1834a747373, 213},
 	0x809673872f5351f2: {scalar809673872f5351f2, nil, 0},
 	0x809b1d37ff906b17: {scalar809b1d37ff906b17, nil, 0},
-	0x80a035b04ac104e1: {nil, vector80a035b04ac104e1, 194},
-	0x80a0aa8020e5d52c: {nil, vector80a0aa8020e5d52c, 195},
-	0x80ef0f847a2cabb1: {nil, vector80ef0f847a2cabb1, 196},
-	0x80fbaa1b5ce6a122: {nil, vector80fbaa1b5ce6a122, 197},
-	0x817a2906083745c6: {scalar817a2906083745c6, vector817a2906083745c6, 198},
-	0x83f62f9fd9af40f0: {nil, vector83f62f9fd9af40f0, 199},
-	0x840d44e420cf42b0: {nil, vector840d44e420cf42b0, 200},
-	0x851b462a69d20847: {scalar851b462a69d20847, vector851b462a69d20847, 201},
-	0x85ccc55f364ca5d3: {scalar85ccc55f364ca5d3, vector85ccc55f364ca5d3, 202},
-	0x8739f5e8af3eb919: {scalar8739f5e8af3eb919, vector8739f5e8af3eb919, 203},
-	0x886a1983f839ea43: {nil, vector886a1983f839ea43, 204},
-	0x88e0a18d3659311b: {nil, vector88e0a18d3659311b, 205},
-	0x896c2da09532f2d6: {scalar896c2da09532f2d6, vector896c2da09532f2d6, 206},
-	0x89b5e17267ab3f89: {nil, vector89b5e17267ab3f89, 207},
-	0x89bb4bc7578a1695: {scalar89bb4bc7578a1695, vector89bb4bc7578a1695, 208},
-	0x8a0ee3f884ddc778: {scalar8a0ee3f884ddc778, vector8a0ee3f884ddc778, 0},
+	0x80a035b04ac104e1: {nil, vector80a035b04ac104e1, 214},
+	0x80a0aa8020e5d52c: {nil, vector80a0aa8020e5d52c, 215},
+	0x80ef0f847a2cabb1: {nil, vector80ef0f847a2cabb1, 216},
+	0x80fbaa1b5ce6a122: {nil, vector80fbaa1b5ce6a122, 217},
+	0x817a2906083745c6: {scalar817a2906083745c6, vector817a2906083745c6, 218},
+	0x82d9f4a101b360d2: {nil, vector82d9f4a101b360d2, 219},
+	0x83f62f9fd9af40f0: {nil, vector83f62f9fd9af40f0, 220},
+	0x840d44e420cf42b0: {nil, vector840d44e420cf42b0, 221},
+	0x851b462a69d20847: {scalar851b462a69d20847, vector851b462a69d20847, 222},
+	0x85ccc55f364ca5d3: {scalar85ccc55f364ca5d3, vector85ccc55f364ca5d3, 223},
+	0x8739f5e8af3eb919: {scalar8739f5e8af3eb919, vector8739f5e8af3eb919, 224},
+	0x886a1983f839ea43: {nil, vector886a1983f839ea43, 225},
+	0x88e0a18d3659311b: {nil, vector88e0a18d3659311b, 226},
+	0x896c2da09532f2d6: {scalar896c2da09532f2d6, vector896c2da09532f2d6, 227},
+	0x89b5e17267ab3f89: {nil, vector89b5e17267ab3f89, 228},
+	0x89bb4bc7578a1695: {scalar89bb4bc7578a1695, vector89bb4bc7578a1695, 229},
 	0x8aa3a347e92d7f23: {scalar8aa3a347e92d7f23, nil, 0},
-	0x8b9803854560bdf4: {nil, vector8b9803854560bdf4, 0},
-	0x8bcafdd64a3a1d3b: {scalar8bcafdd64a3a1d3b, vector8bcafdd64a3a1d3b, 209},
-	0x8bddd3f76e10a6d8: {scalar8bddd3f76e10a6d8, vector8bddd3f76e10a6d8, 210},
-	0x8c64760200844a38: {scalar8c64760200844a38, vector8c64760200844a38, 211},
-	0x8ca18f30f3f17088: {scalar8ca18f30f3f17088, vector8ca18f30f3f17088, 212},
-	0x8ddb4e3569d18454: {nil, vector8ddb4e3569d18454, 213},
-	0x8e1e48a44dd1b7cb: {scalar8e1e48a44dd1b7cb, vector8e1e48a44dd1b7cb, 214},
-	0x8e3faf36e71a5a81: {nil, vector8e3faf36e71a5a81, 215},
-	0x8e78785d4930e82e: {nil, vector8e78785d4930e82e, 216},
-	0x8f6e6aeda21f1e1e: {nil, vector8f6e6aeda21f1e1e, 217},
-	0x8fb9d73f6add592d: {nil, vector8fb9d73f6add592d, 0},
+	0x8b9803854560bdf4: {nil, vector8b9803854560bdf4, 230},
+	0x8bcafdd64a3a1d3b: {scalar8bcafdd64a3a1d3b, vector8bcafdd64a3a1d3b, 231},
+	0x8bddd3f76e10a6d8: {scalar8bddd3f76e10a6d8, vector8bddd3f76e10a6d8, 232},
+	0x8c64760200844a38: {scalar8c64760200844a38, vector8c64760200844a38, 233},
+	0x8ca18f30f3f17088: {scalar8ca18f30f3f17088, vector8ca18f30f3f17088, 234},
+	0x8ddb4e3569d18454: {nil, vector8ddb4e3569d18454, 235},
+	0x8e1e48a44dd1b7cb: {scalar8e1e48a44dd1b7cb, vector8e1e48a44dd1b7cb, 236},
+	0x8e3faf36e71a5a81: {nil, vector8e3faf36e71a5a81, 237},
+	0x8e78785d4930e82e: {nil, vector8e78785d4930e82e, 238},
+	0x8f5262263ec9e263: {scalar8f5262263ec9e263, vector8f5262263ec9e263, 239},
+	0x8f6e6aeda21f1e1e: {nil, vector8f6e6aeda21f1e1e, 240},
+	0x8fb9d73f6add592d: {nil, vector8fb9d73f6add592d, 241},
 	0x8fd29fed12df7a0c: {scalar8fd29fed12df7a0c, nil, 0},
-	0x901c2e8aecd098d2: {scalar901c2e8aecd098d2, vector901c2e8aecd098d2, 218},
-	0x904ff3d1082a4037: {scalar904ff3d1082a4037, vector904ff3d1082a4037, 219},
-	0x905bc7c8a8711388: {scalar905bc7c8a8711388, vector905bc7c8a8711388, 220},
-	0x90f4aeca2d777e55: {scalar90f4aeca2d777e55, vector90f4aeca2d777e55, 221},
-	0x910efc94c94077c4: {nil, vector910efc94c94077c4, 0},
-	0x9426daf3282460f8: {nil, vector9426daf3282460f8, 222},
-	0x96b14c505387fb7d: {nil, vector96b14c505387fb7d, 223},
-	0x96ec9b1f7516e797: {nil, vector96ec9b1f7516e797, 224},
+	0x901c2e8aecd098d2: {scalar901c2e8aecd098d2, vector901c2e8aecd098d2, 242},
+	0x904ff3d1082a4037: {scalar904ff3d1082a4037, vector904ff3d1082a4037, 243},
+	0x905bc7c8a8711388: {scalar905bc7c8a8711388, vector905bc7c8a8711388, 244},
+	0x90f4aeca2d777e55: {scalar90f4aeca2d777e55, vector90f4aeca2d777e55, 245},
+	0x919582c077cb8728: {nil, vector919582c077cb8728, 246},
+	0x9426daf3282460f8: {nil, vector9426daf3282460f8, 247},
+	0x96b14c505387fb7d: {nil, vector96b14c505387fb7d, 248},
+	0x96ec9b1f7516e797: {nil, vector96ec9b1f7516e797, 249},
 	0x98df447979a48f64: {scalar98df447979a48f64, nil, 0},
-	0x99233f4bbb0cb6de: {nil, vector99233f4bbb0cb6de, 225},
+	0x99233f4bbb0cb6de: {nil, vector99233f4bbb0cb6de, 250},
 	0x992d0ff46ec14ab6: {scalar992d0ff46ec14ab6, nil, 0},
-	0x993d899cd89b9ab9: {scalar993d899cd89b9ab9, vector993d899cd89b9ab9, 226},
-	0x99c6d26d26fde04d: {nil, vector99c6d26d26fde04d, 227},
-	0x99c7d7994ed9a839: {nil, vector99c7d7994ed9a839, 228},
-	0x9a155878d0704bc3: {nil, vector9a155878d0704bc3, 229},
-	0x9a5958021389e343: {nil, vector9a5958021389e343, 230},
-	0x9ad7896574f3b874: {nil, vector9ad7896574f3b874, 231},
-	0x9ae20382ba1c7d66: {scalar9ae20382ba1c7d66, vector9ae20382ba1c7d66, 232},
-	0x9b4afc3edb7edac6: {nil, vector9b4afc3edb7edac6, 0},
+	0x993d899cd89b9ab9: {scalar993d899cd89b9ab9, vector993d899cd89b9ab9, 251},
+	0x99c6d26d26fde04d: {nil, vector99c6d26d26fde04d, 252},
+	0x99c7d7994ed9a839: {nil, vector99c7d7994ed9a839, 253},
+	0x9a155878d0704bc3: {nil, vector9a155878d0704bc3, 254},
+	0x9a5958021389e343: {nil, vector9a5958021389e343, 255},
+	0x9ad7896574f3b874: {nil, vector9ad7896574f3b874, 256},
+	0x9ae20382ba1c7d66: {scalar9ae20382ba1c7d66, vector9ae20382ba1c7d66, 257},
 	0x9bcfa3a096cfcf57: {scalar9bcfa3a096cfcf57, nil, 0},
-	0x9be6acfdefca293f: {nil, vector9be6acfdefca293f, 233},
+	0x9be6acfdefca293f: {nil, vector9be6acfdefca293f, 258},
 	0x9ce63fbca3317a3f: {scalar9ce63fbca3317a3f, nil, 0},
-	0x9ce75701e2542911: {scalar9ce75701e2542911, vector9ce75701e2542911, 234},
-	0x9ce9103a82a9e93b: {nil, vector9ce9103a82a9e93b, 235},
-	0x9e1ce6fe3b5508ec: {scalar9e1ce6fe3b5508ec, vector9e1ce6fe3b5508ec, 236},
+	0x9ce75701e2542911: {scalar9ce75701e2542911, vector9ce75701e2542911, 259},
+	0x9ce9103a82a9e93b: {nil, vector9ce9103a82a9e93b, 260},
+	0x9e1ce6fe3b5508ec: {scalar9e1ce6fe3b5508ec, vector9e1ce6fe3b5508ec, 261},
 	0x9e473df635e37126: {scalar9e473df635e37126, nil, 0},
-	0x9efb0a51344f44e6: {scalar9efb0a51344f44e6, vector9efb0a51344f44e6, 237},
-	0x9f007b1caa1859d9: {nil, vector9f007b1caa1859d9, 238},
-	0x9f0c865c830d9d24: {scalar9f0c865c830d9d24, vector9f0c865c830d9d24, 239},
+	0x9efb0a51344f44e6: {scalar9efb0a51344f44e6, vector9efb0a51344f44e6, 262},
+	0x9f007b1caa1859d9: {nil, vector9f007b1caa1859d9, 263},
+	0x9f0c865c830d9d24: {scalar9f0c865c830d9d24, vector9f0c865c830d9d24, 264},
 	0x9f4a68f967dd73cb: {scalar9f4a68f967dd73cb, nil, 0},
 	0x9fcf0755627abd07: {scalar9fcf0755627abd07, nil, 0},
-	0xa1708586c326e769: {nil, vectora1708586c326e769, 240},
+	0xa1708586c326e769: {nil, vectora1708586c326e769, 265},
 	0xa2597e9c0c6b25d7: {scalara2597e9c0c6b25d7, nil, 0},
-	0xa27515e111f07c9e: {nil, vectora27515e111f07c9e, 241},
-	0xa32803d823ef40a0: {nil, vectora32803d823ef40a0, 242},
-	0xa484736c1f0a16d4: {nil, vectora484736c1f0a16d4, 243},
-	0xa4cfdefc95a36c92: {nil, vectora4cfdefc95a36c92, 244},
-	0xa5c63cd13fdadd49: {nil, vectora5c63cd13fdadd49, 0},
-	0xa5ed0835a95483d3: {scalara5ed0835a95483d3, vectora5ed0835a95483d3, 245},
-	0xa621c4d347829c6b: {scalara621c4d347829c6b, vectora621c4d347829c6b, 246},
-	0xa64639210f75003c: {nil, vectora64639210f75003c, 247},
+	0xa27515e111f07c9e: {nil, vectora27515e111f07c9e, 266},
+	0xa32803d823ef40a0: {nil, vectora32803d823ef40a0, 267},
+	0xa3649ed21d6b9980: {nil, vectora3649ed21d6b9980, 0},
+	0xa3c0a15089e2bcf4: {nil, vectora3c0a15089e2bcf4, 268},
+	0xa484736c1f0a16d4: {nil, vectora484736c1f0a16d4, 269},
+	0xa4cfdefc95a36c92: {nil, vectora4cfdefc95a36c92, 270},
+	0xa5c63cd13fdadd49: {nil, vectora5c63cd13fdadd49, 271},
+	0xa5ed0835a95483d3: {scalara5ed0835a95483d3, vectora5ed0835a95483d3, 272},
+	0xa621c4d347829c6b: {scalara621c4d347829c6b, vectora621c4d347829c6b, 273},
+	0xa64639210f75003c: {nil, vectora64639210f75003c, 274},
 	0xa646e14e93d80b29: {scalara646e14e93d80b29, nil, 0},
 	0xa6493110d6ff3f3f: {scalara6493110d6ff3f3f, nil, 0},
 	0xa686cca832d21054: {scalara686cca832d21054, nil, 0},
-	0xa78f9dd461d22136: {scalara78f9dd461d22136, vectora78f9dd461d22136, 248},
+	0xa78f9dd461d22136: {scalara78f9dd461d22136, vectora78f9dd461d22136, 275},
 	0xa7cb5b04bf703620: {scalara7cb5b04bf703620, nil, 0},
-	0xa82fcdf21ddd65a5: {nil, vectora82fcdf21ddd65a5, 249},
-	0xa841acc5c7990ce1: {nil, vectora841acc5c7990ce1, 250},
-	0xa8aa95282ab1cdaf: {nil, vectora8aa95282ab1cdaf, 251},
-	0xa91e7d8da21e1d45: {nil, vectora91e7d8da21e1d45, 0},
-	0xa942a15884cd66d8: {nil, vectora942a15884cd66d8, 252},
-	0xa960561eb4967a72: {nil, vectora960561eb4967a72, 0},
+	0xa82fcdf21ddd65a5: {nil, vectora82fcdf21ddd65a5, 276},
+	0xa841acc5c7990ce1: {nil, vectora841acc5c7990ce1, 277},
+	0xa8aa95282ab1cdaf: {nil, vectora8aa95282ab1cdaf, 278},
+	0xa91e7d8da21e1d45: {nil, vectora91e7d8da21e1d45, 279},
+	0xa942a15884cd66d8: {nil, vectora942a15884cd66d8, 280},
 	0xa960d8ed22f122ef: {scalara960d8ed22f122ef, nil, 0},
-	0xa963c419e87181ab: {nil, vectora963c419e87181ab, 253},
-	0xaa4212ec5aa6763d: {scalaraa4212ec5aa6763d, vectoraa4212ec5aa6763d, 254},
-	0xaa5df2aa97c9e893: {nil, vectoraa5df2aa97c9e893, 255},
-	0xaa864aef6a801c4f: {nil, vectoraa864aef6a801c4f, 256},
-	0xab164a94184c4c76: {nil, vectorab164a94184c4c76, 0},
+	0xa963c419e87181ab: {nil, vectora963c419e87181ab, 281},
+	0xaa4212ec5aa6763d: {scalaraa4212ec5aa6763d, vectoraa4212ec5aa6763d, 282},
+	0xaa5df2aa97c9e893: {nil, vectoraa5df2aa97c9e893, 283},
+	0xaa864aef6a801c4f: {nil, vectoraa864aef6a801c4f, 284},
+	0xab164a94184c4c76: {nil, vectorab164a94184c4c76, 285},
 	0xab514ad56a58b03a: {scalarab514ad56a58b03a, nil, 0},
 	0xab65c4b4dca46aef: {scalarab65c4b4dca46aef, nil, 0},
-	0xabd0a64ce0c2f42b: {scalarabd0a64ce0c2f42b, vectorabd0a64ce0c2f42b, 257},
+	0xabd0a64ce0c2f42b: {scalarabd0a64ce0c2f42b, vectorabd0a64ce0c2f42b, 286},
 	0xad7b20cd2185c6f2: {scalarad7b20cd2185c6f2, nil, 0},
 	0xadb0952fdc4a95c8: {scalaradb0952fdc4a95c8, nil, 0},
-	0xade36948ecc5ee13: {nil, vectorade36948ecc5ee13, 258},
-	0xaf40d13582e5c14c: {nil, vectoraf40d13582e5c14c, 259},
-	0xaf599a6c92688526: {nil, vectoraf599a6c92688526, 260},
-	0xaf9b7b833c54cd66: {nil, vectoraf9b7b833c54cd66, 261},
-	0xafbc12d4aa47a677: {nil, vectorafbc12d4aa47a677, 262},
-	0xb04b7a5b06241a3c: {nil, vectorb04b7a5b06241a3c, 263},
-	0xb164999b2f943190: {nil, vectorb164999b2f943190, 264},
-	0xb24f0a13cafce960: {nil, vectorb24f0a13cafce960, 265},
-	0xb49cd2f6ec36f507: {scalarb49cd2f6ec36f507, vectorb49cd2f6ec36f507, 266},
-	0xb4c4264956451dbd: {scalarb4c4264956451dbd, vectorb4c4264956451dbd, 267},
-	0xb4ef60700c9f24c1: {nil, vectorb4ef60700c9f24c1, 268},
-	0xb5ae7de0b366d902: {scalarb5ae7de0b366d902, vectorb5ae7de0b366d902, 0},
-	0xb66475ef7e9e1a2c: {nil, vectorb66475ef7e9e1a2c, 269},
-	0xb6ffa6211114aae8: {scalarb6ffa6211114aae8, vectorb6ffa6211114aae8, 270},
-	0xb7082884db18e8d0: {scalarb7082884db18e8d0, vectorb7082884db18e8d0, 271},
-	0xb795df757087c27c: {nil, vectorb795df757087c27c, 272},
-	0xb83a9e04f69feccc: {scalarb83a9e04f69feccc, vectorb83a9e04f69feccc, 273},
-	0xb83d49c481910caa: {scalarb83d49c481910caa, vectorb83d49c481910caa, 274},
+	0xade36948ecc5ee13: {nil, vectorade36948ecc5ee13, 287},
+	0xaf40d13582e5c14c: {nil, vectoraf40d13582e5c14c, 288},
+	0xaf599a6c92688526: {nil, vectoraf599a6c92688526, 289},
+	0xaf9b7b833c54cd66: {nil, vectoraf9b7b833c54cd66, 290},
+	0xafbc12d4aa47a677: {nil, vectorafbc12d4aa47a677, 291},
+	0xb04b7a5b06241a3c: {nil, vectorb04b7a5b06241a3c, 292},
+	0xb164999b2f943190: {nil, vectorb164999b2f943190, 293},
+	0xb24f0a13cafce960: {nil, vectorb24f0a13cafce960, 294},
+	0xb49cd2f6ec36f507: {scalarb49cd2f6ec36f507, vectorb49cd2f6ec36f507, 295},
+	0xb4c4264956451dbd: {scalarb4c4264956451dbd, vectorb4c4264956451dbd, 296},
+	0xb4ef60700c9f24c1: {nil, vectorb4ef60700c9f24c1, 297},
+	0xb66475ef7e9e1a2c: {nil, vectorb66475ef7e9e1a2c, 298},
+	0xb6ffa6211114aae8: {scalarb6ffa6211114aae8, vectorb6ffa6211114aae8, 299},
+	0xb7082884db18e8d0: {scalarb7082884db18e8d0, vectorb7082884db18e8d0, 300},
+	0xb795df757087c27c: {nil, vectorb795df757087c27c, 301},
+	0xb83a9e04f69feccc: {scalarb83a9e04f69feccc, vectorb83a9e04f69feccc, 302},
+	0xb83d49c481910caa: {scalarb83d49c481910caa, vectorb83d49c481910caa, 303},
 	0xb8a4c4d49e258c97: {scalarb8a4c4d49e258c97, nil, 0},
-	0xb937fb62863ae44a: {nil, vectorb937fb62863ae44a, 275},
-	0xb97f06b386b4921d: {scalarb97f06b386b4921d, vectorb97f06b386b4921d, 276},
-	0xb99e1db1461f2806: {nil, vectorb99e1db1461f2806, 277},
-	0xb9f17a3b230742cf: {scalarb9f17a3b230742cf, vectorb9f17a3b230742cf, 278},
+	0xb937fb62863ae44a: {nil, vectorb937fb62863ae44a, 304},
+	0xb97f06b386b4921d: {scalarb97f06b386b4921d, vectorb97f06b386b4921d, 305},
+	0xb99e1db1461f2806: {nil, vectorb99e1db1461f2806, 306},
+	0xb9f17a3b230742cf: {scalarb9f17a3b230742cf, vectorb9f17a3b230742cf, 307},
 	0xb9f45f967ee7c41f: {scalarb9f45f967ee7c41f, nil, 0},
 	0xba23a1429e491284: {scalarba23a1429e491284, nil, 0},
-	0xba50728a5a933bfb: {nil, vectorba50728a5a933bfb, 279},
-	0xbadba36c59dfbea4: {scalarbadba36c59dfbea4, vectorbadba36c59dfbea4, 280},
-	0xbb46d20009f6fa18: {nil, vectorbb46d20009f6fa18, 281},
-	0xbc060903537f6c45: {nil, vectorbc060903537f6c45, 0},
+	0xba50728a5a933bfb: {nil, vectorba50728a5a933bfb, 308},
+	0xbadba36c59dfbea4: {scalarbadba36c59dfbea4, vectorbadba36c59dfbea4, 309},
+	0xbb46d20009f6fa18: {nil, vectorbb46d20009f6fa18, 310},
 	0xbc2b4bd7d1f084d4: {scalarbc2b4bd7d1f084d4, nil, 0},
-	0xbca2079cceaf4829: {nil, vectorbca2079cceaf4829, 282},
-	0xbcb3ee683f79139a: {scalarbcb3ee683f79139a, vectorbcb3ee683f79139a, 283},
-	0xbd10cf88dd05a54f: {scalarbd10cf88dd05a54f, vectorbd10cf88dd05a54f, 284},
-	0xbd9bc00ee3e88d54: {scalarbd9bc00ee3e88d54, vectorbd9bc00ee3e88d54, 285},
-	0xbde83a792b923117: {nil, vectorbde83a792b923117, 286},
-	0xbe32eb417a709e53: {nil, vectorbe32eb417a709e53, 287},
-	0xbe8967feeef1c615: {nil, vectorbe8967feeef1c615, 288},
+	0xbca2079cceaf4829: {nil, vectorbca2079cceaf4829, 311},
+	0xbcb3ee683f79139a: {scalarbcb3ee683f79139a, vectorbcb3ee683f79139a, 312},
+	0xbd0a9b1b1c47c315: {nil, vectorbd0a9b1b1c47c315, 313},
+	0xbd10cf88dd05a54f: {scalarbd10cf88dd05a54f, vectorbd10cf88dd05a54f, 314},
+	0xbd9bc00ee3e88d54: {scalarbd9bc00ee3e88d54, vectorbd9bc00ee3e88d54, 315},
+	0xbde83a792b923117: {nil, vectorbde83a792b923117, 316},
+	0xbe32eb417a709e53: {nil, vectorbe32eb417a709e53, 317},
+	0xbe8967feeef1c615: {nil, vectorbe8967feeef1c615, 318},
 	0xbea1a6d7adaa2f5f: {scalarbea1a6d7adaa2f5f, nil, 0},
-	0xbecc4c8b3a5d0181: {nil, vectorbecc4c8b3a5d0181, 289},
-	0xbf53669de7130fd3: {nil, vectorbf53669de7130fd3, 290},
-	0xbf7cb3458ce51b03: {nil, vectorbf7cb3458ce51b03, 291},
+	0xbecc4c8b3a5d0181: {nil, vectorbecc4c8b3a5d0181, 319},
+	0xbf22a63f54c3e83e: {nil, vectorbf22a63f54c3e83e, 320},
+	0xbf53669de7130fd3: {nil, vectorbf53669de7130fd3, 321},
+	0xbf7cb3458ce51b03: {nil, vectorbf7cb3458ce51b03, 322},
 	0xbf9fbcd7e3dbac6f: {scalarbf9fbcd7e3dbac6f, nil, 0},
-	0xbfc5c4df2c09bda4: {nil, vectorbfc5c4df2c09bda4, 292},
-	0xc06f34ae70cf1bc2: {nil, vectorc06f34ae70cf1bc2, 293},
-	0xc0d0a78e16972680: {nil, vectorc0d0a78e16972680, 294},
-	0xc0dfdd511f02c80f: {nil, vectorc0dfdd511f02c80f, 295},
+	0xbfc5c4df2c09bda4: {nil, vectorbfc5c4df2c09bda4, 323},
+	0xc06f34ae70cf1bc2: {nil, vectorc06f34ae70cf1bc2, 324},
+	0xc09b9398993226cd: {nil, vectorc09b9398993226cd, 325},
+	0xc0d0a78e16972680: {nil, vectorc0d0a78e16972680, 326},
+	0xc0dfdd511f02c80f: {nil, vectorc0dfdd511f02c80f, 327},
 	0xc13572a110394b18: {scalarc13572a110394b18, nil, 0},
-	0xc212325ec7bdfef9: {scalarc212325ec7bdfef9, vectorc212325ec7bdfef9, 296},
-	0xc2580ccebb930872: {scalarc2580ccebb930872, vectorc2580ccebb930872, 297},
-	0xc303ef6e427c89d4: {scalarc303ef6e427c89d4, vectorc303ef6e427c89d4, 0},
-	0xc3472134e53d3d57: {scalarc3472134e53d3d57, vectorc3472134e53d3d57, 298},
-	0xc3d93c79729bf68f: {nil, vectorc3d93c79729bf68f, 299},
+	0xc212325ec7bdfef9: {scalarc212325ec7bdfef9, vectorc212325ec7bdfef9, 328},
+	0xc2580ccebb930872: {scalarc2580ccebb930872, vectorc2580ccebb930872, 329},
+	0xc3472134e53d3d57: {scalarc3472134e53d3d57, vectorc3472134e53d3d57, 330},
+	0xc3d93c79729bf68f: {nil, vectorc3d93c79729bf68f, 331},
 	0xc3dc4837c8a5bebd: {scalarc3dc4837c8a5bebd, nil, 0},
-	0xc3e0c8ea2458f13a: {nil, vectorc3e0c8ea2458f13a, 0},
-	0xc40c47c58b775103: {nil, vectorc40c47c58b775103, 300},
+	0xc3e0c8ea2458f13a: {nil, vectorc3e0c8ea2458f13a, 332},
+	0xc40c47c58b775103: {nil, vectorc40c47c58b775103, 333},
 	0xc5b4447a2276d67a: {scalarc5b4447a2276d67a, nil, 0},
-	0xc748147eb452174a: {nil, vectorc748147eb452174a, 301},
-	0xc7d5e9a9c69114e0: {scalarc7d5e9a9c69114e0, vectorc7d5e9a9c69114e0, 302},
-	0xc84184547be66d12: {nil, vectorc84184547be66d12, 0},
-	0xc8f1c47d5e351433: {nil, vectorc8f1c47d5e351433, 303},
-	0xca274cc4650d27aa: {nil, vectorca274cc4650d27aa, 304},
-	0xca337fde24a3f619: {nil, vectorca337fde24a3f619, 305},
-	0xcbadb8bda9bbf55d: {nil, vectorcbadb8bda9bbf55d, 306},
-	0xcc983618f8749a2d: {nil, vectorcc983618f8749a2d, 307},
-	0xccd9822d50f24172: {nil, vectorccd9822d50f24172, 308},
-	0xcd5a565aba2f4c89: {scalarcd5a565aba2f4c89, vectorcd5a565aba2f4c89, 309},
-	0xcdd12be0b4745046: {nil, vectorcdd12be0b4745046, 310},
-	0xcdee43e84327d7aa: {nil, vectorcdee43e84327d7aa, 311},
-	0xce8cdd5824bc9435: {nil, vectorce8cdd5824bc9435, 312},
+	0xc748147eb452174a: {nil, vectorc748147eb452174a, 334},
+	0xc7d5e9a9c69114e0: {scalarc7d5e9a9c69114e0, vectorc7d5e9a9c69114e0, 335},
+	0xc84184547be66d12: {nil, vectorc84184547be66d12, 336},
+	0xc8f1c47d5e351433: {nil, vectorc8f1c47d5e351433, 337},
+	0xca274cc4650d27aa: {nil, vectorca274cc4650d27aa, 338},
+	0xca337fde24a3f619: {nil, vectorca337fde24a3f619, 339},
+	0xcbadb8bda9bbf55d: {nil, vectorcbadb8bda9bbf55d, 340},
+	0xcc983618f8749a2d: {nil, vectorcc983618f8749a2d, 341},
+	0xccd9822d50f24172: {nil, vectorccd9822d50f24172, 342},
+	0xcd5a565aba2f4c89: {scalarcd5a565aba2f4c89, vectorcd5a565aba2f4c89, 343},
+	0xcdd12be0b4745046: {nil, vectorcdd12be0b4745046, 344},
+	0xcdee43e84327d7aa: {nil, vectorcdee43e84327d7aa, 345},
+	0xce8cdd5824bc9435: {nil, vectorce8cdd5824bc9435, 346},
 	0xcf2b694aff01e709: {scalarcf2b694aff01e709, nil, 0},
 	0xcfd883dfa78fb82a: {scalarcfd883dfa78fb82a, nil, 0},
-	0xd02470413cdec7d3: {scalard02470413cdec7d3, vectord02470413cdec7d3, 313},
-	0xd02f455dd09508d8: {scalard02f455dd09508d8, vectord02f455dd09508d8, 314},
-	0xd0ab8abb36293e39: {scalard0ab8abb36293e39, vectord0ab8abb36293e39, 315},
-	0xd1471080b410c2c3: {nil, vectord1471080b410c2c3, 316},
-	0xd2e6b70ef39c723e: {nil, vectord2e6b70ef39c723e, 317},
-	0xd2f4b4309da357eb: {scalard2f4b4309da357eb, vectord2f4b4309da357eb, 318},
-	0xd35c99aeec2e0c11: {scalard35c99aeec2e0c11, vectord35c99aeec2e0c11, 319},
-	0xd5042194b2e5546e: {scalard5042194b2e5546e, vectord5042194b2e5546e, 320},
-	0xd58d94bb7312a3f5: {nil, vectord58d94bb7312a3f5, 321},
+	0xd02470413cdec7d3: {scalard02470413cdec7d3, vectord02470413cdec7d3, 347},
+	0xd02f455dd09508d8: {scalard02f455dd09508d8, vectord02f455dd09508d8, 348},
+	0xd0ab8abb36293e39: {scalard0ab8abb36293e39, vectord0ab8abb36293e39, 349},
+	0xd1471080b410c2c3: {nil, vectord1471080b410c2c3, 350},
+	0xd2e6b70ef39c723e: {nil, vectord2e6b70ef39c723e, 351},
+	0xd2f4b4309da357eb: {scalard2f4b4309da357eb, vectord2f4b4309da357eb, 352},
+	0xd35c99aeec2e0c11: {scalard35c99aeec2e0c11, vectord35c99aeec2e0c11, 353},
+	0xd5042194b2e5546e: {scalard5042194b2e5546e, vectord5042194b2e5546e, 354},
+	0xd58d94bb7312a3f5: {nil, vectord58d94bb7312a3f5, 355},
 	0xd5943881701cc9c9: {scalard5943881701cc9c9, nil, 0},
-	0xd5e778df3539f1e2: {nil, vectord5e778df3539f1e2, 322},
-	0xd61cc45c571ebacc: {scalard61cc45c571ebacc, vectord61cc45c571ebacc, 323},
-	0xd65f6995c2b74b4e: {nil, vectord65f6995c2b74b4e, 324},
+	0xd5e778df3539f1e2: {nil, vectord5e778df3539f1e2, 356},
+	0xd61cc45c571ebacc: {scalard61cc45c571ebacc, vectord61cc45c571ebacc, 357},
+	0xd65f6995c2b74b4e: {nil, vectord65f6995c2b74b4e, 358},
 	0xd68a0a87be12a14e: {scalard68a0a87be12a14e, nil, 0},
-	0xd6a5b6fda277276e: {scalard6a5b6fda277276e, vectord6a5b6fda277276e, 325},
-	0xd70c59328e032e45: {nil, vectord70c59328e032e45, 326},
-	0xd7bbee1c1c6e42f3: {scalard7bbee1c1c6e42f3, vectord7bbee1c1c6e42f3, 327},
-	0xd7eef42b13672fcc: {scalard7eef42b13672fcc, vectord7eef42b13672fcc, 328},
-	0xd7fcededed157466: {scalard7fcededed157466, vectord7fcededed157466, 329},
-	0xd94909ab123e9ce9: {nil, vectord94909ab123e9ce9, 330},
-	0xd95ebcce3722dde9: {nil, vectord95ebcce3722dde9, 331},
-	0xd9664087b89d3a66: {nil, vectord9664087b89d3a66, 332},
-	0xd9ef4b5fa0ac0ffc: {nil, vectord9ef4b5fa0ac0ffc, 333},
-	0xda1f16ec14f2f3dd: {scalarda1f16ec14f2f3dd, vectorda1f16ec14f2f3dd, 334},
-	0xdc329097935894db: {scalardc329097935894db, vectordc329097935894db, 335},
-	0xdc458cf36e752b5b: {nil, vectordc458cf36e752b5b, 336},
+	0xd6a5b6fda277276e: {scalard6a5b6fda277276e, vectord6a5b6fda277276e, 359},
+	0xd70c59328e032e45: {nil, vectord70c59328e032e45, 360},
+	0xd7bbee1c1c6e42f3: {scalard7bbee1c1c6e42f3, vectord7bbee1c1c6e42f3, 361},
+	0xd7eef42b13672fcc: {scalard7eef42b13672fcc, vectord7eef42b13672fcc, 362},
+	0xd7fcededed157466: {scalard7fcededed157466, vectord7fcededed157466, 363},
+	0xd94909ab123e9ce9: {nil, vectord94909ab123e9ce9, 364},
+	0xd95ebcce3722dde9: {nil, vectord95ebcce3722dde9, 365},
+	0xd9664087b89d3a66: {nil, vectord9664087b89d3a66, 366},
+	0xd9ef4b5fa0ac0ffc: {nil, vectord9ef4b5fa0ac0ffc, 367},
+	0xda1f16ec14f2f3dd: {scalarda1f16ec14f2f3dd, vectorda1f16ec14f2f3dd, 368},
+	0xdc329097935894db: {scalardc329097935894db, vectordc329097935894db, 369},
+	0xdc458cf36e752b5b: {nil, vectordc458cf36e752b5b, 370},
 	0xdc9877851479933b: {scalardc9877851479933b, nil, 0},
-	0xddb1fa1753e60745: {nil, vectorddb1fa1753e60745, 0},
-	0xddb745edefced154: {nil, vectorddb745edefced154, 337},
+	0xddb745edefced154: {nil, vectorddb745edefced154, 371},
 	0xddbb8bb19fb01882: {scalarddbb8bb19fb01882, nil, 0},
-	0xdde976de8f6a35f6: {nil, vectordde976de8f6a35f6, 338},
-	0xddfdc2c5d24429dd: {scalarddfdc2c5d24429dd, vectorddfdc2c5d24429dd, 339},
-	0xde007c84e3261132: {nil, vectorde007c84e3261132, 340},
-	0xde3787f40a912238: {nil, vectorde3787f40a912238, 341},
+	0xdde976de8f6a35f6: {nil, vectordde976de8f6a35f6, 372},
+	0xddfdc2c5d24429dd: {scalarddfdc2c5d24429dd, vectorddfdc2c5d24429dd, 373},
+	0xde007c84e3261132: {nil, vectorde007c84e3261132, 374},
+	0xde3787f40a912238: {nil, vectorde3787f40a912238, 375},
 	0xde7d2fa6cbc112b9: {scalarde7d2fa6cbc112b9, nil, 0},
-	0xde93ba9e614930d2: {nil, vectorde93ba9e614930d2, 342},
-	0xdea54212f3903ca5: {nil, vectordea54212f3903ca5, 0},
-	0xdee5845778a61542: {scalardee5845778a61542, vectordee5845778a61542, 343},
+	0xde93ba9e614930d2: {nil, vectorde93ba9e614930d2, 376},
+	0xdea54212f3903ca5: {nil, vectordea54212f3903ca5, 377},
+	0xdee5845778a61542: {scalardee5845778a61542, vectordee5845778a61542, 378},
 	0xdf0cd340fc428083: {scalardf0cd340fc428083, nil, 0},
-	0xdfccd7cf8e86663f: {nil, vectordfccd7cf8e86663f, 344},
-	0xdffdd8c06b30e4c0: {nil, vectordffdd8c06b30e4c0, 0},
-	0xe017af5b7c620c84: {nil, vectore017af5b7c620c84, 345},
-	0xe0894c8c61904cb8: {nil, vectore0894c8c61904cb8, 346},
-	0xe0d6f78b0edd8efa: {nil, vectore0d6f78b0edd8efa, 0},
-	0xe137e8961cb56fed: {nil, vectore137e8961cb56fed, 347},
-	0xe1d52f81b4a19461: {nil, vectore1d52f81b4a19461, 348},
-	0xe2a3a6b3d659ae30: {nil, vectore2a3a6b3d659ae30, 349},
-	0xe346058217401848: {nil, vectore346058217401848, 350},
+	0xdfccd7cf8e86663f: {nil, vectordfccd7cf8e86663f, 379},
+	0xe017af5b7c620c84: {nil, vectore017af5b7c620c84, 380},
+	0xe0894c8c61904cb8: {nil, vectore0894c8c61904cb8, 381},
+	0xe137e8961cb56fed: {nil, vectore137e8961cb56fed, 382},
+	0xe1d52f81b4a19461: {nil, vectore1d52f81b4a19461, 383},
+	0xe2a3a6b3d659ae30: {nil, vectore2a3a6b3d659ae30, 384},
+	0xe346058217401848: {nil, vectore346058217401848, 385},
 	0xe3b6e5b6f1a0dfd1: {scalare3b6e5b6f1a0dfd1, nil, 0},
-	0xe41f01a3414098c9: {nil, vectore41f01a3414098c9, 351},
-	0xe4c0558a17e05f60: {nil, vectore4c0558a17e05f60, 0},
+	0xe41f01a3414098c9: {nil, vectore41f01a3414098c9, 386},
+	0xe42017fa743a5e74: {scalare42017fa743a5e74, vectore42017fa743a5e74, 387},
 	0xe4d36cffb133bfa8: {scalare4d36cffb133bfa8, nil, 0},
-	0xe4d4992796da4878: {nil, vectore4d4992796da4878, 352},
+	0xe4d4992796da4878: {nil, vectore4d4992796da4878, 388},
 	0xe4ef676ff045e9cc: {scalare4ef676ff045e9cc, nil, 0},
-	0xe5375feb72fb51c7: {nil, vectore5375feb72fb51c7, 353},
-	0xe58ac11feedb8f4f: {scalare58ac11feedb8f4f, vectore58ac11feedb8f4f, 354},
-	0xe63d7ff5c09b0dcc: {scalare63d7ff5c09b0dcc, vectore63d7ff5c09b0dcc, 355},
-	0xe6531a3d49ddf8bd: {scalare6531a3d49ddf8bd, vectore6531a3d49ddf8bd, 356},
-	0xe6f6c2cf0c1e5056: {nil, vectore6f6c2cf0c1e5056, 357},
-	0xe7c71a9d5b32e5b5: {nil, vectore7c71a9d5b32e5b5, 358},
+	0xe5375feb72fb51c7: {nil, vectore5375feb72fb51c7, 389},
+	0xe58ac11feedb8f4f: {scalare58ac11feedb8f4f, vectore58ac11feedb8f4f, 390},
+	0xe63d7ff5c09b0dcc: {scalare63d7ff5c09b0dcc, vectore63d7ff5c09b0dcc, 391},
+	0xe6531a3d49ddf8bd: {scalare6531a3d49ddf8bd, vectore6531a3d49ddf8bd, 392},
+	0xe6f6c2cf0c1e5056: {nil, vectore6f6c2cf0c1e5056, 393},
+	0xe7c71a9d5b32e5b5: {nil, vectore7c71a9d5b32e5b5, 394},
 	0xe8245a29b82f57a6: {scalare8245a29b82f57a6, nil, 0},
-	0xe88fcc22572aeaae: {scalare88fcc22572aeaae, vectore88fcc22572aeaae, 359},
-	0xe8a4c86622c6dc73: {nil, vectore8a4c86622c6dc73, 360},
-	0xe8a6530e7ef36055: {scalare8a6530e7ef36055, vectore8a6530e7ef36055, 361},
+	0xe88fcc22572aeaae: {scalare88fcc22572aeaae, vectore88fcc22572aeaae, 395},
+	0xe8a4c86622c6dc73: {nil, vectore8a4c86622c6dc73, 396},
+	0xe8a6530e7ef36055: {scalare8a6530e7ef36055, vectore8a6530e7ef36055, 397},
 	0xe8ea66cafad99189: {scalare8ea66cafad99189, nil, 0},
-	0xea0dc3b08a1e6956: {scalarea0dc3b08a1e6956, vectorea0dc3b08a1e6956, 362},
-	0xea2d51f3f9a7bfb1: {nil, vectorea2d51f3f9a7bfb1, 363},
-	0xeb8ff6be8d9f7977: {nil, vectoreb8ff6be8d9f7977, 364},
-	0xebb3ca33679f739f: {scalarebb3ca33679f739f, vectorebb3ca33679f739f, 365},
-	0xebe9ea5aa575d93a: {nil, vectorebe9ea5aa575d93a, 366},
-	0xec0951a79db64666: {scalarec0951a79db64666, vectorec0951a79db64666, 367},
-	0xec85534b8609c83a: {nil, vectorec85534b8609c83a, 0},
-	0xecc0eeb9d70d0a74: {nil, vectorecc0eeb9d70d0a74, 368},
-	0xecd472ca45fc07c1: {nil, vectorecd472ca45fc07c1, 369},
-	0xecde80cb852ece15: {nil, vectorecde80cb852ece15, 0},
-	0xed074bf0eff4b941: {scalared074bf0eff4b941, vectored074bf0eff4b941, 370},
-	0xed148066b1535ff6: {scalared148066b1535ff6, vectored148066b1535ff6, 371},
+	0xea0dc3b08a1e6956: {scalarea0dc3b08a1e6956, vectorea0dc3b08a1e6956, 398},
+	0xea2d51f3f9a7bfb1: {nil, vectorea2d51f3f9a7bfb1, 399},
+	0xeb8ff6be8d9f7977: {nil, vectoreb8ff6be8d9f7977, 400},
+	0xebb3ca33679f739f: {scalarebb3ca33679f739f, vectorebb3ca33679f739f, 401},
+	0xebe9ea5aa575d93a: {nil, vectorebe9ea5aa575d93a, 402},
+	0xec0951a79db64666: {scalarec0951a79db64666, vectorec0951a79db64666, 403},
+	0xec85534b8609c83a: {nil, vectorec85534b8609c83a, 404},
+	0xecc0eeb9d70d0a74: {nil, vectorecc0eeb9d70d0a74, 405},
+	0xecd472ca45fc07c1: {nil, vectorecd472ca45fc07c1, 406},
+	0xed074bf0eff4b941: {scalared074bf0eff4b941, vectored074bf0eff4b941, 407},
+	0xed148066b1535ff6: {scalared148066b1535ff6, vectored148066b1535ff6, 408},
 	0xed87be1d0561906d: {scalared87be1d0561906d, nil, 0},
-	0xeda4d2d19e93317f: {nil, vectoreda4d2d19e93317f, 0},
-	0xedcb50623e7f266d: {nil, vectoredcb50623e7f266d, 0},
-	0xee1f6e7c5814e4e8: {nil, vectoree1f6e7c5814e4e8, 372},
+	0xeda4d2d19e93317f: {nil, vectoreda4d2d19e93317f, 409},
+	0xedcb50623e7f266d: {nil, vectoredcb50623e7f266d, 410},
+	0xee1f6e7c5814e4e8: {nil, vectoree1f6e7c5814e4e8, 411},
 	0xee3ab2cc6510c6f0: {scalaree3ab2cc6510c6f0, nil, 0},
 	0xee5a6d8218aae84d: {scalaree5a6d8218aae84d, nil, 0},
 	0xef96a24c5e91144d: {scalaref96a24c5e91144d, nil, 0},
-	0xefd76d84699ffa90: {scalarefd76d84699ffa90, vectorefd76d84699ffa90, 373},
-	0xefe63f8bc8b224b1: {nil, vectorefe63f8bc8b224b1, 374},
-	0xefec6f716774673f: {scalarefec6f716774673f, vectorefec6f716774673f, 375},
-	0xf00357274c328cab: {scalarf00357274c328cab, vectorf00357274c328cab, 376},
-	0xf05f9b0d5f3de9b0: {nil, vectorf05f9b0d5f3de9b0, 377},
-	0xf1ed0ae0ae430513: {scalarf1ed0ae0ae430513, vectorf1ed0ae0ae430513, 378},
+	0xefd76d84699ffa90: {scalarefd76d84699ffa90, vectorefd76d84699ffa90, 412},
+	0xefe63f8bc8b224b1: {nil, vectorefe63f8bc8b224b1, 413},
+	0xefec6f716774673f: {scalarefec6f716774673f, vectorefec6f716774673f, 414},
+	0xf00357274c328cab: {scalarf00357274c328cab, vectorf00357274c328cab, 415},
+	0xf05f9b0d5f3de9b0: {nil, vectorf05f9b0d5f3de9b0, 416},
+	0xf1ed0ae0ae430513: {scalarf1ed0ae0ae430513, vectorf1ed0ae0ae430513, 417},
 	0xf265ac0750f9b9ea: {scalarf265ac0750f9b9ea, nil, 0},
-	0xf2a7df6c39216c3c: {scalarf2a7df6c39216c3c, vectorf2a7df6c39216c3c, 379},
-	0xf2c9e430d2adfe43: {nil, vectorf2c9e430d2adfe43, 380},
+	0xf2a7df6c39216c3c: {scalarf2a7df6c39216c3c, vectorf2a7df6c39216c3c, 418},
+	0xf2c9e430d2adfe43: {nil, vectorf2c9e430d2adfe43, 419},
 	0xf35764730905f44a: {scalarf35764730905f44a, nil, 0},
 	0xf37cbe4e6488d999: {scalarf37cbe4e6488d999, nil, 0},
-	0xf3aa965ab3d4c5b1: {nil, vectorf3aa965ab3d4c5b1, 381},
-	0xf41c5c94d43b14ae: {nil, vectorf41c5c94d43b14ae, 382},
-	0xf47f62dd4b4a3cd2: {nil, vectorf47f62dd4b4a3cd2, 383},
-	0xf491447cbf6752b9: {scalarf491447cbf6752b9, vectorf491447cbf6752b9, 384},
-	0xf51422a2c9931968: {nil, vectorf51422a2c9931968, 385},
-	0xf51de98929b6d292: {nil, vectorf51de98929b6d292, 386},
-	0xf57efa8945ca4acf: {nil, vectorf57efa8945ca4acf, 387},
-	0xf598fd176d202442: {scalarf598fd176d202442, vectorf598fd176d202442, 388},
-	0xf59d10404073a2d8: {scalarf59d10404073a2d8, vectorf59d10404073a2d8, 389},
-	0xf6499db539a0eee0: {scalarf6499db539a0eee0, vectorf6499db539a0eee0, 390},
+	0xf3aa965ab3d4c5b1: {nil, vectorf3aa965ab3d4c5b1, 420},
+	0xf41c5c94d43b14ae: {nil, vectorf41c5c94d43b14ae, 421},
+	0xf47f62dd4b4a3cd2: {nil, vectorf47f62dd4b4a3cd2, 422},
+	0xf491447cbf6752b9: {scalarf491447cbf6752b9, vectorf491447cbf6752b9, 423},
+	0xf51422a2c9931968: {nil, vectorf51422a2c9931968, 424},
+	0xf51de98929b6d292: {nil, vectorf51de98929b6d292, 425},
+	0xf57efa8945ca4acf: {nil, vectorf57efa8945ca4acf, 426},
+	0xf598fd176d202442: {scalarf598fd176d202442, vectorf598fd176d202442, 427},
+	0xf59d10404073a2d8: {scalarf59d10404073a2d8, vectorf59d10404073a2d8, 428},
+	0xf6499db539a0eee0: {scalarf6499db539a0eee0, vectorf6499db539a0eee0, 429},
 	0xf69e22827aad4d7e: {scalarf69e22827aad4d7e, nil, 0},
-	0xf6d7960110e41b26: {nil, vectorf6d7960110e41b26, 391},
-	0xf73af3988a67b7f5: {nil, vectorf73af3988a67b7f5, 392},
-	0xf7cd4b77a7baa18f: {scalarf7cd4b77a7baa18f, vectorf7cd4b77a7baa18f, 393},
+	0xf6d7960110e41b26: {nil, vectorf6d7960110e41b26, 430},
+	0xf73af3988a67b7f5: {nil, vectorf73af3988a67b7f5, 431},
+	0xf7cd4b77a7baa18f: {scalarf7cd4b77a7baa18f, vectorf7cd4b77a7baa18f, 432},
 	0xf7ff8c5f5954df40: {scalarf7ff8c5f5954df40, nil, 0},
 	0xf840071b84844c83: {scalarf840071b84844c83, nil, 0},
-	0xf85534b8c205bb4d: {nil, vectorf85534b8c205bb4d, 394},
-	0xf86984d4802471d9: {nil, vectorf86984d4802471d9, 395},
-	0xf88c4070a080c5fe: {nil, vectorf88c4070a080c5fe, 396},
-	0xf8d836f01ef23574: {nil, vectorf8d836f01ef23574, 397},
+	0xf85534b8c205bb4d: {nil, vectorf85534b8c205bb4d, 433},
+	0xf86984d4802471d9: {nil, vectorf86984d4802471d9, 434},
+	0xf88c4070a080c5fe: {nil, vectorf88c4070a080c5fe, 435},
+	0xf8d836f01ef23574: {nil, vectorf8d836f01ef23574, 436},
 	0xf9a14d8d0bf8c3cb: {scalarf9a14d8d0bf8c3cb, nil, 0},
 	0xfaca8777bf550a65: {scalarfaca8777bf550a65, nil, 0},
-	0xfad27d1179685ff6: {nil, vectorfad27d1179685ff6, 398},
-	0xfb37721e6fa07378: {scalarfb37721e6fa07378, vectorfb37721e6fa07378, 399},
-	0xfbf8c80771bf92ff: {nil, vectorfbf8c80771bf92ff, 400},
-	0xfcde104501ec9107: {nil, vectorfcde104501ec9107, 401},
+	0xfad27d1179685ff6: {nil, vectorfad27d1179685ff6, 437},
+	0xfb37721e6fa07378: {scalarfb37721e6fa07378, vectorfb37721e6fa07378, 438},
+	0xfbf8c80771bf92ff: {nil, vectorfbf8c80771bf92ff, 439},
+	0xfc24b0ba4ce120e1: {nil, vectorfc24b0ba4ce120e1, 440},
+	0xfcde104501ec9107: {nil, vectorfcde104501ec9107, 441},
 	0xfd115969fda9ac2d: {scalarfd115969fda9ac2d, nil, 0},
-	0xfd14a2ce1e692baf: {nil, vectorfd14a2ce1e692baf, 402},
-	0xfd5f44f2f2aa8d9a: {nil, vectorfd5f44f2f2aa8d9a, 403},
-	0xfdb256608effec56: {nil, vectorfdb256608effec56, 404},
-	0xff048d4b3d6be10b: {scalarff048d4b3d6be10b, vectorff048d4b3d6be10b, 405},
-	0xffc2cd7404edd235: {nil, vectorffc2cd7404edd235, 406},
+	0xfd14a2ce1e692baf: {nil, vectorfd14a2ce1e692baf, 442},
+	0xfd5f44f2f2aa8d9a: {nil, vectorfd5f44f2f2aa8d9a, 443},
+	0xfdb256608effec56: {nil, vectorfdb256608effec56, 444},
+	0xff048d4b3d6be10b: {scalarff048d4b3d6be10b, vectorff048d4b3d6be10b, 445},
+	0xffc2cd7404edd235: {nil, vectorffc2cd7404edd235, 446},
 }

@@ -78,14 +78,6 @@ var known = []struct {
 	{lane.RoundEven64, 64, 64, of(f64(3.5)), f64(4)},
 	{lane.Sqrt32, 32, 32, of(f32(2)), 0x3fb504f3},
 	{lane.Sqrt64, 64, 64, of(f64(-1)), nan64},
-	{lane.Exp32, 32, 32, of(f32(0.5)), 0x3fb504f3},
-	{lane.Log32, 32, 32, of(f32(0.125)), f32(-3)},
-	{lane.Sin32, 32, 32, of(f32(1.75)), f32(-1)},
-	{lane.Sin32, 32, 32, of(f32(-0.5)), 0},
-	{lane.Cos32, 32, 32, of(f32(0.25)), 0},
-	{lane.Ldexp64, 64, 64, of(f64(1.5), 1<<32-1074), 2},
-	{lane.FrexpMant64, 64, 64, of(f64(-12)), f64(-0.75)},
-	{lane.FrexpExp64, 64, 32, of(1), 1<<32 - 1073},
 	{lane.F32ToF64, 32, 64, of(1), f64(0x1p-149)},
 	{lane.F64ToF32, 64, 32, of(f64(1e39)), infinity32},
 	{lane.F16ToF32, 32, 32, of(0xabcd0001), f32(0x1p-24)},
@@ -138,7 +130,7 @@ func operandWidth(p *lane.Prim, i int, in, out lane.Width) lane.Width {
 	switch {
 	case i > 0 && p == lane.Select:
 		return out
-	case i > 0 && (p == lane.Shl || p == lane.LShr || p == lane.AShr || p == lane.Ldexp64):
+	case i > 0 && (p == lane.Shl || p == lane.LShr || p == lane.AShr):
 		return 32
 	}
 	return in

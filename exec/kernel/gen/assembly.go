@@ -14,6 +14,9 @@ var sourceRegisters = [...]string{lane.A: "R8", lane.B: "R9", lane.C: "R10"}
 // maxUnrolledLines keeps the long kernels from crowding the instruction cache.
 const maxUnrolledLines = 14
 
+// maxFrame is what a function may use of the stack without checking that it is there.
+const maxFrame = 640
+
 // writeAssembly numbers the kernels that every unit can compute, and writes them.
 func writeAssembly(kernels []*kernel) []byte {
 	var out, table listing
@@ -48,10 +51,10 @@ TEXT ·kernelAddress(SB), NOSPLIT, $0-16
 
 func (u *unit) symbol(code *lane.Code) string { return fmt.Sprintf("%s_%016x<>", u.name, code.Hash) }
 
-// writeKernel writes the target of a jump from dispatch, whose frame it shares.
+// writeKernel writes the target of a jump from dispatch, whose arguments it takes over.
 func writeKernel(out *listing, code *lane.Code, u *unit, pool *constantPool) (ok bool) {
-	body, ok := chunkBody(code, u, pool, 0)
-	if !ok {
+	body, frame := chunkBody(code, u, pool, 0)
+	if body == nil || frame > maxFrame {
 		return false
 	}
 	trip := u.lanes
@@ -65,7 +68,7 @@ func writeKernel(out *listing, code *lane.Code, u *unit, pool *constantPool) (ok
 			out.line("\t"+format, args...)
 		}
 	}
-	out.line("TEXT %s(SB), NOSPLIT|NOFRAME, $0-32", u.symbol(code))
+	out.line("TEXT %s(SB), NOSPLIT, $%d-32", u.symbol(code), frame)
 	when(true, "MOVQ Call_lanes(AX), CX")
 	when(code.Value != lane.Absent, "MOVQ dst+8(FP), DI")
 	for p, register := range sourceRegisters {
@@ -85,14 +88,15 @@ func writeKernel(out *listing, code *lane.Code, u *unit, pool *constantPool) (ok
 }
 
 // chunkBody computes one vector register's worth of lanes, starting that many
-// lanes into the trip.
-func chunkBody(code *lane.Code, u *unit, pool *constantPool, first int) (lines []string, ok bool) {
-	g := &graph{unit: u, pool: pool, nodes: map[node]*node{}}
+// lanes into the trip. It is nil if the unit lacks a primitive.
+func chunkBody(code *lane.Code, u *unit, pool *constantPool, first int) (lines []string, frame int) {
+	g := &graph{unit: u, pool: pool, nodes: map[node]*node{}, computed: map[value]floats{}}
 	address := func(base string, word int) string { return fmt.Sprintf("%d(%s)(CX*4)", 256*word+4*first, base) }
 	values := make([]value, len(code.Steps))
 	for i, step := range code.Steps {
+		var ok bool
 		if values[i], ok = g.step(step, values, first, address); !ok {
-			return nil, false
+			return nil, 0
 		}
 	}
 	var results []result

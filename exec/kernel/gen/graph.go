@@ -1,6 +1,10 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/cespare/xxhash/v2"
+)
 
 // A node is one vector register's worth of 32-bit lanes. A bit is held as a
 // lane of all zeros or all ones.
@@ -37,8 +41,9 @@ var units = []*unit{
 // constants, which is what makes 64-bit operations on 32-bit values cheap.
 type graph struct {
 	*unit
-	pool  *constantPool
-	nodes map[node]*node
+	pool     *constantPool
+	nodes    map[node]*node
+	computed map[value]floats // what float instructions left, before it became a value
 }
 
 func (g *graph) intern(n node) *node {
@@ -59,7 +64,7 @@ func (g *graph) k(value uint32) *node {
 // table is a constant whose lane i is of(i).
 func (g *graph) table(of func(i int) int) *node {
 	lanes := [16]uint32{}
-	for i := range g.lanes {
+	for i := range lanes {
 		lanes[i] = uint32(of(i))
 	}
 	return g.intern(node{memory: g.pool.address(lanes)})
@@ -200,10 +205,7 @@ type constantPool struct {
 
 func (p *constantPool) address(lanes [16]uint32) string {
 	if p.names[lanes] == "" {
-		name := fmt.Sprintf("k%x<>", lanes[0])
-		if lanes[0] != lanes[1] {
-			name = fmt.Sprintf("table%d<>", len(p.names))
-		}
+		name := fmt.Sprintf("k%x<>", xxhash.Sum64String(fmt.Sprint(lanes))>>24)
 		p.names[lanes] = name + "(SB)"
 		for i := 0; i < len(lanes); i += 2 {
 			p.data.line("DATA %s+%d(SB)/8, $0x%08x%08x", name, 4*i, lanes[i+1], lanes[i])

@@ -15,110 +15,137 @@ type result struct {
 // A scheduler orders straight-line code depth first, and gives it registers.
 type scheduler struct {
 	*unit
-	uses      map[*node]int
-	holder    []*node // by register
-	lines     []string
-	exhausted bool
+	uses    map[*node]int
+	lastUse map[*node]int // as an index into lines; present once the node is computed
+	holder  []*node       // by register
+	slots   []*node       // of the stack frame
+	lines   []string
 }
 
-// schedule fails if the unit has too few registers; it never spills.
-func schedule(u *unit, results []result) (lines []string, ok bool) {
-	s := &scheduler{unit: u, uses: map[*node]int{}, holder: make([]*node, u.numRegisters)}
+// schedule also gives the number of bytes of stack that the code needs.
+func schedule(u *unit, results []result) (lines []string, frame int) {
+	s := &scheduler{unit: u, uses: map[*node]int{}, lastUse: map[*node]int{}, holder: make([]*node, u.numRegisters)}
+	var roots []*node
 	for _, r := range results {
 		s.countUses(r.node)
+		roots = append(roots, r.node)
 	}
 	// The destination may be a source, so nothing is stored until all is read.
-	for _, r := range results {
-		s.load(r.node)
+	for _, root := range roots {
+		s.compute(root)
+	}
+	for _, root := range roots {
+		s.load(root, roots)
 	}
 	for _, r := range results {
-		s.load(r.node) // a constant may have given up its register
-		s.emit(r.text, nil, [3]*node{r.node})
+		s.emit(s.substitute(r.text, "0", r.node))
 	}
-	return s.lines, !s.exhausted
+	return s.lines, len(s.slots) * 4 * u.lanes
 }
 
 func (s *scheduler) countUses(n *node) {
 	if s.uses[n]++; s.uses[n] > 1 {
 		return
 	}
-	for _, arg := range n.args {
-		if arg != nil {
-			s.countUses(arg)
-		}
+	for _, arg := range n.operands() {
+		s.countUses(arg)
 	}
+}
+
+func (n *node) operands() []*node {
+	return slices.DeleteFunc(slices.Clone(n.args[:]), func(arg *node) bool { return arg == nil })
 }
 
 func (s *scheduler) register(n *node) int { return slices.Index(s.holder, n) }
 
-// load brings n into a register, unless it is in one.
-func (s *scheduler) load(n *node) {
-	if s.exhausted || s.register(n) >= 0 {
-		return
+// address is where n can be loaded from, if anywhere.
+func (s *scheduler) address(n *node) string {
+	if slot := slices.Index(s.slots, n); slot >= 0 {
+		return fmt.Sprintf("%d(SP)", slot*4*s.lanes)
 	}
-	if n.memory != "" {
-		s.assign(n)
-		s.emit(s.move+" "+n.memory+", %d", n, n.args)
-		return
-	}
-	// Operands that are in memory are loaded last, to hold a register briefly.
-	for _, inMemory := range []bool{false, true} {
-		for i, arg := range n.args {
-			if arg != nil && (arg.memory != "") == inMemory && (!inMemory || i > 0 || !n.folds) {
-				s.load(arg)
-			}
-		}
-	}
-	if !s.exhausted {
-		s.compute(n)
-	}
+	return n.memory
 }
 
+// compute emits n and what it needs, unless that is done.
 func (s *scheduler) compute(n *node) {
-	text := n.text
+	if _, done := s.lastUse[n]; done || n.memory != "" {
+		return
+	}
+	operands, text := n.operands(), n.text
+	for _, arg := range operands {
+		s.compute(arg)
+	}
+	for i, arg := range operands {
+		if i > 0 || !n.folds {
+			s.load(arg, operands)
+		}
+	}
 	if n.tied {
-		s.assign(n) // before the operands' registers are free, since it is written early
+		s.assign(n, operands) // before the operands' registers are free, since it is written early
 		text = s.move + " %2, %d\n" + text
 	}
-	text = s.substitute(text, nil, n.args)
-	for _, arg := range n.args {
-		if arg == nil {
-			continue
-		}
-		// A constant is cheaper to load again than to keep.
-		s.uses[arg]--
-		if r := s.register(arg); r >= 0 && (s.uses[arg] == 0 || arg.constant) {
-			s.holder[r] = nil
-		}
+	for i, arg := range operands {
+		text = s.substitute(text, fmt.Sprint(i), arg)
+	}
+	for _, arg := range operands {
+		s.release(arg)
 	}
 	if !n.tied {
-		s.assign(n)
+		s.assign(n, nil)
 	}
-	s.emit(text, n, [3]*node{})
+	s.emit(s.substitute(text, "d", n))
 }
 
-func (s *scheduler) assign(n *node) {
-	free := s.register(nil)
-	if s.exhausted = s.exhausted || free < 0; !s.exhausted {
-		s.holder[free] = n
+func (s *scheduler) release(n *node) {
+	s.lastUse[n] = len(s.lines)
+	if s.uses[n]--; s.uses[n] > 0 {
+		return
 	}
-}
-
-func (s *scheduler) emit(text string, dst *node, args [3]*node) {
-	s.lines = append(s.lines, strings.Split(s.substitute(text, dst, args), "\n")...)
-}
-
-func (s *scheduler) substitute(text string, dst *node, args [3]*node) string {
-	for i, n := range []*node{args[0], args[1], args[2], dst} {
-		if n == nil {
-			continue
+	for _, places := range [][]*node{s.holder, s.slots} {
+		if i := slices.Index(places, n); i >= 0 {
+			places[i] = nil
 		}
-		key, r := "012d"[i:i+1], s.register(n)
-		full := n.memory
-		if r >= 0 {
-			full = fmt.Sprint(s.full, r)
-		}
-		text = strings.NewReplacer("%"+key, full, "%h"+key, fmt.Sprint(s.half, r)).Replace(text)
 	}
-	return text
+}
+
+// load brings n into a register, at the cost of none of the pinned nodes.
+func (s *scheduler) load(n *node, pinned []*node) {
+	if s.register(n) < 0 {
+		s.assign(n, pinned)
+		s.emit(s.substitute(s.move+" "+s.address(n)+", %d", "d", n))
+	}
+}
+
+// assign gives n a register. If none is free, it takes one whose value can be
+// loaded again, or else spills the value that has lain unused longest.
+func (s *scheduler) assign(n *node, pinned []*node) {
+	if s.register(nil) < 0 {
+		victims := slices.DeleteFunc(slices.Clone(s.holder), func(held *node) bool { return slices.Contains(pinned, held) })
+		slices.SortStableFunc(victims, func(a, b *node) int { return s.lastUse[a] - s.lastUse[b] })
+		victim := victims[max(0, slices.IndexFunc(victims, func(held *node) bool { return s.address(held) != "" }))]
+		if s.address(victim) == "" {
+			s.spill(victim)
+		}
+		s.holder[s.register(victim)] = nil
+	}
+	s.holder[s.register(nil)], s.lastUse[n] = n, len(s.lines)
+}
+
+func (s *scheduler) spill(n *node) {
+	if !slices.Contains(s.slots, nil) {
+		s.slots = append(s.slots, nil)
+	}
+	s.slots[slices.Index(s.slots, nil)] = n
+	s.emit(s.substitute(s.move+" %0, "+s.address(n), "0", n))
+}
+
+func (s *scheduler) emit(text string) { s.lines = append(s.lines, strings.Split(text, "\n")...) }
+
+// substitute puts the place of n wherever the text has its key.
+func (s *scheduler) substitute(text, key string, n *node) string {
+	r, full := s.register(n), s.address(n)
+	if r >= 0 {
+		full = fmt.Sprint(s.full, r)
+	}
+	return strings.NewReplacer("%"+key, full, "%h"+key, fmt.Sprint(s.half, r)).Replace(text)
 }

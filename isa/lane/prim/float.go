@@ -107,23 +107,6 @@ func RoundEven32(_ uint, a uint64) uint64 { return bits32(float32(math.RoundToEv
 // RoundEven64 rounds to the nearest integer, ties to even.
 func RoundEven64(_ uint, a uint64) uint64 { return bits64(math.RoundToEven(f64(a))) }
 
-// Ldexp64 is a * 2^n for a signed 32-bit n.
-func Ldexp64(_ uint, a, n uint64) uint64 {
-	return bits64(math.Ldexp(f64(a), int(min(max(int32(n), -1<<12), 1<<12))))
-}
-
-// FrexpMant64 scales a into [0.5, 1). Zeros and infinities stay as they are.
-func FrexpMant64(_ uint, a uint64) uint64 {
-	mantissa, _ := math.Frexp(f64(a))
-	return bits64(mantissa)
-}
-
-// FrexpExp64 is the exponent that goes with FrexpMant64; 0 for a non-number.
-func FrexpExp64(_ uint, a uint64) uint64 {
-	_, exponent := math.Frexp(f64(a))
-	return uint64(exponent)
-}
-
 // F32ToF64 widens a single.
 func F32ToF64(_ uint, a uint64) uint64 { return bits64(wide(a)) }
 
@@ -180,27 +163,3 @@ func Sqrt32(_ uint, a uint64) uint64 { return bits32(float32(math.Sqrt(wide(a)))
 
 // Sqrt64 is the square root.
 func Sqrt64(_ uint, a uint64) uint64 { return bits64(math.Sqrt(f64(a))) }
-
-// Exp32 is 2^a.
-func Exp32(_ uint, a uint64) uint64 { return bits32(float32(math.Exp2(wide(a)))) }
-
-// Log32 is the base 2 logarithm.
-func Log32(_ uint, a uint64) uint64 { return bits32(float32(math.Log2(wide(a)))) }
-
-// Sin32 is the sine of a turns, exactly zero at every half turn.
-func Sin32(_ uint, a uint64) uint64 {
-	turns := math.Remainder(wide(a), 1)
-	if math.Abs(turns) > 0.25 {
-		turns = math.Copysign(0.5, turns) - turns
-	}
-	if turns == 0 && wide(a) != 0 {
-		return 0
-	}
-	return bits32(float32(math.Sin(2 * math.Pi * turns)))
-}
-
-// Cos32 is the cosine of a turns, exactly zero at the odd quarter turns.
-func Cos32(_ uint, a uint64) uint64 {
-	turns := math.Abs(math.Remainder(wide(a), 1))
-	return bits32(float32(math.Sin(2 * math.Pi * (0.25 - turns))))
-}
