@@ -88,21 +88,20 @@ func (s *scheduler) compute(n *node) {
 		text = s.substitute(text, fmt.Sprint(i), arg)
 	}
 	for _, arg := range operands {
-		s.release(arg)
+		s.uses[arg]--
+		s.lastUse[arg] = len(s.lines)
 	}
+	s.releaseDead(s.holder)
 	if !n.tied {
 		s.assign(n, nil)
 	}
+	s.releaseDead(s.slots) // only now, lest a spill overwrite an operand
 	s.emit(s.substitute(text, "d", n))
 }
 
-func (s *scheduler) release(n *node) {
-	s.lastUse[n] = len(s.lines)
-	if s.uses[n]--; s.uses[n] > 0 {
-		return
-	}
-	for _, places := range [][]*node{s.holder, s.slots} {
-		if i := slices.Index(places, n); i >= 0 {
+func (s *scheduler) releaseDead(places []*node) {
+	for i, n := range places {
+		if s.uses[n] == 0 {
 			places[i] = nil
 		}
 	}
