@@ -81,6 +81,7 @@ func (m *Module) scanDefinition(s *scanner) *Function {
 	}
 	f.Name, f.nameAt = Unquote(strings.TrimPrefix(word, "@")), [2]int{s.at - len(word) - f.start, s.at - f.start}
 	f.params = inside(s.next())
+	f.attrsEndAt = s.at - f.start
 	for inAttributes := true; word != "" && word[0] != '{'; f.suffix = append(f.suffix, word) {
 		if inAttributes {
 			f.attrsEndAt = s.at - f.start

@@ -168,6 +168,17 @@ func TestErrorsGivePlaceAndCause(t *testing.T) {
 	}
 }
 
+func TestTruncatedFilesDoNotPanic(t *testing.T) {
+	for end := range len(sample) {
+		m, err := mir.Read("cut.mir", []byte(sample[:end]), mir.Options{})
+		if located := new(prog.Error); err == nil {
+			printed(t, 22, m.Functions...)
+		} else if !errors.As(err, &located) {
+			t.Errorf("cut at %d: %v", end, err)
+		}
+	}
+}
+
 func TestSparseNumbersTakeNoRoom(t *testing.T) {
 	f := passtest.Read(t, isa.DefaultTarget, "%3:sreg_32 = S_MOV_B32 0\n%2000000000:sreg_32 = COPY %3")
 	if want := "bb.0:\n  %3:sreg_32 = S_MOV_B32 0\n  %4:sreg_32 = COPY %3\n"; mir.Body(f) != want {
@@ -179,6 +190,7 @@ func TestSparseNumbersTakeNoRoom(t *testing.T) {
 // printed and read again.
 func FuzzRead(f *testing.F) {
 	f.Add(sample)
+	f.Add("--- |\ndefine")
 	f.Add(file("%0:_(s32) = G_CONSTANT i32 1\nDBG_VALUE %0, $noreg, !1, !DIExpression(), debug-location !2"))
 	f.Add(file("successors: %bb.0(0x80000000)\n%0:vgpr_32 = PHI %1, %bb.0\n%1:vgpr_32 = V_MAC_F32_e32 1, %0, killed %0(tied-def 0)"))
 	f.Fuzz(func(t *testing.T, text string) {
