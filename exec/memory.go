@@ -100,7 +100,7 @@ func (w *Wave) accessMemory(op *micro.Op) Stop {
 		Base: base.Val + uint64(op.Imm), Lo: &w.vectors[op.Src[0]], Hi: &w.vectors[op.Src[1]], Data: a.Data, Undef: a.Undef,
 	}
 	if a.Scalar {
-		a.Lanes, a.Bytes, a.Lo = 1<<a.Words()-1, min(a.Bytes, 4), &dwordOffsets
+		a.Lanes, a.Bytes, a.Lo = a.Lanes&(1<<a.Words()-1), min(a.Bytes, 4), &dwordOffsets
 		a.Base &^= uint64(a.Bytes - 1)
 	}
 	wild := w.undefLanes[op.Src[0]] | w.undefLanes[op.Src[1]] | -min(base.Undef, 1)

@@ -88,6 +88,10 @@ func (w *Wave) execute(limit int) Stop {
 		}
 	case micro.Shuffle:
 		w.interpretShuffle(op)
+	case micro.Gather:
+		w.gather(op)
+	case micro.Scatter:
+		w.scatter(op)
 	case micro.ReadLane:
 		w.readLane(op)
 	case micro.Load, micro.Store, micro.Atomic:

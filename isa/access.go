@@ -1,5 +1,7 @@
 package isa
 
+import "github.com/gcnsim/gcnsim/isa/lane"
+
 // A Space is an address space.
 type Space uint8
 
@@ -26,6 +28,10 @@ type Access struct {
 	// instruction that moves two elements.
 	PairStride int
 	Addressing Addressing
+
+	// Flushing stands in for an atomic's Func where single denormals are
+	// flushed: in LDS if MODE says so, and elsewhere always, before gfx12.
+	Flushing *lane.Func
 }
 
 // Addressing says what a buffer instruction's vaddr holds.
@@ -42,3 +48,6 @@ const (
 
 // Type is that of the registers that hold one element.
 func (a *Access) Type() Type { return Dwords((a.Bytes + 3) / 4) }
+
+// HasIndex reports whether vaddr starts with an index.
+func (a Addressing) HasIndex() bool { return a == BufferIdxen || a == BufferBothen }

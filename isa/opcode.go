@@ -51,7 +51,7 @@ func Lookup(name string) *Opcode {
 	if strings.HasPrefix(name, dualPrefix) {
 		return dualOpcodes()[name]
 	}
-	return table.lookup(name)
+	return tableFor(name).lookup(name)
 }
 
 // Op is Lookup for names in the source code. It panics on a wrong one.

@@ -36,6 +36,7 @@ type Row struct {
 	Pair          [2]string
 	Memory        *Access
 	Branch        BranchCond
+	Hardware      HardwareField // what a SetRegister writes, where no operand says
 
 	// An irregular instruction lists its operands instead of deriving them.
 	Slots      []Slot
@@ -136,6 +137,34 @@ const (
 	SpillSave
 	SpillRestore
 	Barrier
+	Trap
+	Message
+	InlineAsm
+	SubregToReg
+	InitM0
+	InitExec
+	LDSSize
+	SetRegister // of the hardware, such as MODE
+	GetRegister
+	Call
+	CallFrameSetup
+	CallFrameDestroy
+	GetPC
+	GlobalAddress
+	WholeWaveResult // its source is computed in all lanes
+	EnterWholeWave
+	SetInactive
+	WaveReduce // Value combines two lanes; Identity is what inactive ones count as
+	Swizzle
+	Permute
+	BackwardPermute
+	PermuteRow
+	PermuteHalves
+	SwapRows
+	IndirectRead
+	IndirectWrite
+	IndexingOn
+	IndexingOff
 )
 
 // A Trait is a set of properties of an instruction.
@@ -168,6 +197,8 @@ const (
 	WritesHighHalf            // its 16-bit result always goes to bits 31:16
 	ImplicitVCC               // its condition is VCC in every form
 	OnlyExec                  // the flag goes to EXEC and nowhere else
+	CrossesRows               // reads the neighbouring row of 16 lanes, not its own or the other half of the wave
+	Subtracts                 // a reduction whose result is negated
 )
 
 // Has reports whether r has any of the traits.

@@ -3,28 +3,133 @@ package isa
 import (
 	"slices"
 	"strconv"
+	"strings"
 )
 
-// A transfer is what a memory instruction does, apart from how it finds its address.
+// A transfer is what a memory instruction does, apart from how it finds its
+// address. The name of a row is the family's, name, the addressing mode's, and suffix.
 type transfer struct {
-	name   string
-	kind   Kind
-	access Access
+	name, suffix string
+	kind         Kind
+	on           Arch
+	access       Access
+	value        expr   // of an atomic
+	result, data []Slot // none or one, but for the data of LDS
+	kept         []Slot // the register whose other half a D16 load keeps
+}
+
+func load(name string, on Arch, access Access) transfer {
+	t := transfer{name: name, kind: Load, on: on, access: access, result: []Slot{vgpr(Dst, access.Type())}}
+	if access.Part != Whole {
+		t.kept = []Slot{vgpr(Old, I32).tied()}
+	}
+	return t
+}
+
+func store(name string, on Arch, access Access) transfer {
+	return transfer{name: name, kind: Store, on: on, access: access, data: []Slot{vgpr(Data0, access.Type())}}
+}
+
+// onHalves is the twin of t whose register has 16 bits.
+func (t transfer) onHalves() transfer {
+	t.suffix, t.on, t.kept, t.access.Part = "_t16", GFX11Up, nil, Whole
+	if t.kind == Load {
+		t.result = []Slot{vgpr(Dst, I16)}
+	} else {
+		t.data = []Slot{vgpr(Data0, I16)}
+	}
+	return t
+}
+
+// in is the twin of t whose data is in other registers.
+func (t transfer) in(registers Accepts) transfer {
+	t.result, t.data = slices.Clone(t.result), slices.Clone(t.data)
+	for _, slots := range [][]Slot{t.result, t.data} {
+		for i := range slots {
+			slots[i].Accepts = registers
+		}
+	}
+	return t
+}
+
+// inAGPRs is the twin that an instruction has if two of its operands must be in one file.
+func (t transfer) inAGPRs() transfer {
+	t.suffix, t.on = t.suffix+"_agpr", t.on&CDNA2Up
+	return t.in(AcceptAGPR)
+}
+
+// An addressing is one way for a family to find addresses.
+type addressing struct {
+	prefix, name  string
+	on            Arch
+	space         Space
+	before, after []Slot // the operands around the data of a store
+	loads         []Slot // those of a load, if it orders them otherwise
+	uses          []Reg
+}
+
+// add appends the row for a transfer, if any target has it.
+func (a *addressing) add(rows []Row, t transfer) []Row {
+	if a.on&t.on == 0 {
+		return rows
+	}
+	t.access.Space = a.space
+	row := Row{Name: a.prefix + t.name + a.name + t.suffix, Kind: t.kind, On: a.on & t.on, Memory: &t.access, Value: t.value, Uses: a.uses}
+	if t.kind != Load {
+		row.Traits = SideEffects
+	}
+	if t.kind == Load && a.loads != nil {
+		row.Slots = slices.Concat(t.result, a.loads, t.kept)
+	} else {
+		row.Slots = slices.Concat(t.result, a.before, t.data, a.after, t.kept)
+	}
+	return append(rows, row)
+}
+
+func combine(transfers []transfer, modes ...addressing) []Row {
+	rows := make([]Row, 0, len(transfers)*len(modes))
+	for i := range modes {
+		for _, t := range transfers {
+			rows = modes[i].add(rows, t)
+		}
+	}
+	return rows
+}
+
+// A narrowAccess moves less than a word.
+type narrowAccess struct {
+	name, inLDS string
+	Access
+}
+
+var (
+	narrowLoads = []narrowAccess{
+		{"UBYTE", "U8", Access{Bytes: 1}}, {"SBYTE", "I8", Access{Bytes: 1, Signed: true}},
+		{"USHORT", "U16", Access{Bytes: 2}}, {"SSHORT", "I16", Access{Bytes: 2, Signed: true}},
+	}
+	halfLoads    = append(narrowLoads[:2:2], narrowAccess{"SHORT", "U16", Access{Bytes: 2}})
+	narrowStores = []narrowAccess{{"BYTE", "B8", Access{Bytes: 1}}, {"SHORT", "B16", Access{Bytes: 2}}}
+)
+
+func (n narrowAccess) into(part Part) Access {
+	n.Part = part
+	return n.Access
 }
 
 // vectorTransfers are the loads and stores that the flat and buffer families share.
-func vectorTransfers() []transfer {
-	transfers := []transfer{
-		{"LOAD_UBYTE", Load, Access{Bytes: 1}},
-		{"LOAD_SBYTE", Load, Access{Bytes: 1, Signed: true}},
-		{"LOAD_USHORT", Load, Access{Bytes: 2}},
-		{"LOAD_SSHORT", Load, Access{Bytes: 2, Signed: true}},
-		{"STORE_BYTE", Store, Access{Bytes: 1}},
-		{"STORE_SHORT", Store, Access{Bytes: 2}},
+func vectorTransfers() (transfers []transfer) {
+	for _, n := range narrowLoads {
+		transfers = append(transfers, load("LOAD_"+n.name, AnyArch, n.Access))
+	}
+	for _, n := range halfLoads {
+		transfers = append(transfers, load("LOAD_"+n.name+"_D16", GFX9Up, n.into(Lo16)), load("LOAD_"+n.name+"_D16_HI", GFX9Up, n.into(Hi16)))
+	}
+	for _, n := range narrowStores {
+		transfers = append(transfers, store("STORE_"+n.name, AnyArch, n.Access), store("STORE_"+n.name+"_D16_HI", GFX9Up, n.into(Hi16)))
 	}
 	for words := 1; words <= 4; words++ {
 		access := Access{Bytes: 4 * words}
-		transfers = append(transfers, transfer{"LOAD_" + dwordName(words), Load, access}, transfer{"STORE_" + dwordName(words), Store, access})
+		transfers = append(transfers, load("LOAD_"+dwordName(words), AnyArch, access), store("STORE_"+dwordName(words), AnyArch, access))
 	}
 	return transfers
 }
@@ -36,84 +141,148 @@ func dwordName(words int) string {
 	return "DWORDX" + strconv.Itoa(words)
 }
 
-// row lays t out as result, before, data, after.
-func (t transfer) row(name string, on Arch, space Space, registers Accepts, before, after []Slot, uses ...Reg) Row {
-	t.access.Space = space
-	row := Row{Name: name, Kind: t.kind, On: on, Memory: &t.access, Uses: uses}
-	if t.kind == Load {
-		row.Slots = slices.Concat([]Slot{{Role: Dst, Type: t.access.Type(), Accepts: registers}}, before, after)
-	} else {
-		row.Slots = slices.Concat(before, []Slot{{Role: Data0, Type: t.access.Type(), Accepts: registers}}, after)
-		row.Traits = SideEffects
+func flatTransfers() []transfer {
+	transfers := vectorTransfers()
+	for _, t := range transfers {
+		if t.access.Part == Lo16 || t.kind == Store && t.access.Bytes < 4 && t.access.Part == Whole {
+			transfers = append(transfers, t.onHalves())
+		}
 	}
-	return row
+	return transfers
 }
 
-func flatRows() []Row {
-	pointer, tail := []Slot{vgpr(VAddr, I64)}, []Slot{field(Offset), field(CachePolicy)}
-	base, offset := []Slot{sgpr(SAddr, I64)}, []Slot{vgpr(VAddr, I32)}
-	var rows []Row
-	for _, t := range vectorTransfers() {
-		before, after := slices.Concat(base, offset), tail
-		if t.kind != Load {
-			before, after = offset, slices.Concat(base, tail)
+// atomicTransfers have both data of a compare-and-swap in one tuple. A buffer
+// atomic returns its result in that tuple.
+func atomicTransfers(space Space) (transfers []transfer) {
+	for _, a := range atomics() {
+		if a.name == "" {
+			continue
 		}
-		rows = append(rows,
-			t.row("FLAT_"+t.name, GFX7Up, Flat, AcceptVGPR, pointer, tail, Exec, FlatScratch),
-			t.row("GLOBAL_"+t.name, GFX9Up, Global, AcceptVGPR, pointer, tail, Exec),
-			t.row("GLOBAL_"+t.name+"_SADDR", GFX9Up, Global, AcceptVGPR, before, after, Exec))
+		t := transfer{name: "ATOMIC_" + a.name, kind: Atomic, on: a.on, access: a.access(), value: a.value}
+		if space == Flat && a.name == "CSUB" {
+			t.name, t.on = t.name+"_U32", GFX12
+		}
+		data := vgpr(Data0, t.access.Type())
+		if a.hasSecondData {
+			data.Type.Bits *= 2
+		}
+		t.data = []Slot{data}
+		returning := t
+		returning.suffix, returning.result = "_RTN", []Slot{vgpr(Dst, t.access.Type())}
+		if space == Buffer {
+			returning.result, returning.data = []Slot{vgpr(Dst, data.Type)}, []Slot{data.tied()}
+		} else {
+			transfers = append(transfers, returning.inAGPRs())
+		}
+		transfers = append(transfers, t, returning)
 	}
-	return rows
+	return transfers
+}
+
+var (
+	offsetAndPolicy = []Slot{field(Offset), field(CachePolicy)}
+	pointer         = []Slot{vgpr(VAddr, I64)}
+	laneOffset      = []Slot{vgpr(VAddr, I32)}
+	usesExec        = []Reg{Exec}
+	usesFlatScratch = []Reg{Exec, FlatScratch}
+)
+
+func flatRows() []Row {
+	return combine(append(flatTransfers(), atomicTransfers(Flat)...),
+		addressing{prefix: "FLAT_", on: GFX7Up, space: Flat, before: pointer, after: offsetAndPolicy, uses: usesFlatScratch})
+}
+
+func globalRows() []Row {
+	plain := addressing{prefix: "GLOBAL_", on: GFX9Up, space: Global, before: pointer, after: offsetAndPolicy, uses: usesExec}
+	based, base := plain, []Slot{sgpr(SAddr, I64)}
+	based.name, based.before, based.after = "_SADDR", laneOffset, slices.Concat(base, offsetAndPolicy)
+	based.loads = slices.Concat(base, laneOffset, offsetAndPolicy)
+	return append(combine(append(flatTransfers(), atomicTransfers(Global)...), plain, based),
+		hints(Row{On: GFX12, Slots: []Slot{field(CachePolicy)}, Uses: usesExec}, "GLOBAL_INV", "GLOBAL_WB", "GLOBAL_WBINV")...)
+}
+
+func scratchRows() []Row {
+	base := []Slot{sgpr(SAddr, I32)}
+	mode := func(name string, on Arch, address ...[]Slot) addressing {
+		after := slices.Concat(append(address, offsetAndPolicy)...)
+		return addressing{prefix: "SCRATCH_", name: name, on: on, space: Private, after: after, uses: usesFlatScratch}
+	}
+	return combine(flatTransfers(),
+		mode("", GFX9Up, laneOffset), mode("_SADDR", GFX9Up, base),
+		mode("_SVS", CDNA3Up|GFX11Up, laneOffset, base), mode("_ST", CDNA3Up|GFX1030|GFX11Up))
 }
 
 func bufferRows() []Row {
-	tail := []Slot{
-		sgpr(Resource, Dwords(4)), sgpr(SOffset, I32).or(AcceptInline), field(Offset), field(CachePolicy), field(Swizzled),
+	transfers := vectorTransfers()
+	for _, t := range transfers {
+		t.suffix = "_exact" // of whole-quad mode
+		transfers = append(transfers, t)
 	}
-	modes := []struct {
-		suffix string
-		on     Arch
-		vaddr  []Slot
-	}{
-		BufferOffset: {"_OFFSET", AnyArch, nil},
-		BufferOffen:  {"_OFFEN", AnyArch, []Slot{vgpr(VAddr, I32)}},
-		BufferIdxen:  {"_IDXEN", AnyArch, []Slot{vgpr(VAddr, I32)}},
-		BufferBothen: {"_BOTHEN", AnyArch, []Slot{vgpr(VAddr, I64)}},
-		BufferAddr64: {"_ADDR64", GFX6To7, []Slot{vgpr(VAddr, I64)}},
+	transfers = append(transfers, atomicTransfers(Buffer)...)
+	resource := []Slot{sgpr(Resource, Dwords(4)), sgpr(SOffset, I32).or(AcceptInline), field(Offset), field(CachePolicy)}
+	modes := []addressing{
+		BufferOffset: {name: "_OFFSET", on: AnyArch, after: resource},
+		BufferOffen:  {name: "_OFFEN", on: AnyArch, after: slices.Concat(laneOffset, resource)},
+		BufferIdxen:  {name: "_IDXEN", on: AnyArch, after: slices.Concat(laneOffset, resource)},
+		BufferBothen: {name: "_BOTHEN", on: AnyArch, after: slices.Concat(pointer, resource)},
+		BufferAddr64: {name: "_ADDR64", on: GFX6To7, after: slices.Concat(pointer, resource)},
 	}
-	var rows []Row
-	for _, t := range vectorTransfers() {
-		for addressing, mode := range modes {
-			t.access.Addressing = Addressing(addressing)
-			rows = append(rows, t.row("BUFFER_"+t.name+mode.suffix, mode.on, Buffer, AcceptVGPR, nil, slices.Concat(mode.vaddr, tail), Exec))
+	rows := slices.Grow(bufferCacheRows(), 2*len(transfers)*len(modes))
+	for kind, mode := range modes {
+		mode.prefix, mode.space, mode.uses = "BUFFER_", Buffer, usesExec
+		atomic, swizzled := mode.after, append(slices.Clip(mode.after), field(Swizzled))
+		for _, t := range transfers {
+			if Addressing(kind) == BufferAddr64 && t.suffix == "_exact" {
+				continue
+			}
+			if t.access.Addressing, mode.after = Addressing(kind), swizzled; t.kind == Atomic {
+				mode.after = atomic
+			}
+			newer := mode
+			newer.name, newer.on = "_VBUFFER"+mode.name, mode.on&GFX12
+			rows = newer.add(mode.add(rows, t), t)
 		}
 	}
 	return rows
+}
+
+func bufferCacheRows() []Row {
+	return slices.Concat(
+		hints(Row{On: GFX6To9, Uses: usesExec}, "BUFFER_WBINVL1", "BUFFER_WBINVL1_SC", "BUFFER_WBINVL1_VOL"),
+		hints(Row{On: GFX10 | GFX11, Uses: usesExec}, "BUFFER_GL0_INV", "BUFFER_GL1_INV"),
+		hints(Row{On: GFX90A, Uses: usesExec}, "BUFFER_INVL2"),
+		hints(Row{On: CDNA2Up, Slots: []Slot{field(CachePolicy)}, Uses: usesExec}, "BUFFER_WBL2", "BUFFER_INV"))
 }
 
 func smemRows() []Row {
-	address := []Slot{sgpr(SAddr, I64), field(Offset), field(CachePolicy)}
-	var rows []Row
-	for _, words := range []int{1, 2, 4, 8, 16} {
-		access := Access{Bytes: 4 * words}
-		rows = append(rows, transfer{kind: Load, access: access}.row("S_LOAD_"+dwordName(words)+"_IMM", AnyArch, Global, AcceptSGPR, nil, address))
-		if words <= 4 {
-			rows = append(rows, transfer{kind: Store, access: access}.row("S_STORE_"+dwordName(words)+"_IMM", GFX8To9|GFX1010, Global, AcceptSGPR, nil, address))
+	var transfers []transfer
+	for _, words := range []int{1, 2, 3, 4, 8, 16} {
+		access, on := Access{Bytes: 4 * words}, AnyArch
+		if words == 3 {
+			on = GFX12
+		}
+		t := load("LOAD_"+dwordName(words), on, access).in(AcceptSGPR)
+		if transfers = append(transfers, t); words > 1 {
+			t.suffix = "_ec" // early-clobber
+			transfers = append(transfers, t)
+		}
+		if words <= 4 && words != 3 {
+			transfers = append(transfers, store("STORE_"+dwordName(words), GFX8To9|GFX1010, access).in(AcceptSGPR))
 		}
 	}
-	return rows
-}
-
-func ldsRows() []Row {
-	address, tail := []Slot{vgpr(VAddr, I32)}, []Slot{field(Offset), field(GDS)}
-	var rows []Row
-	for words := 1; words <= 4; words++ {
-		bits, access := strconv.Itoa(32*words), Access{Bytes: 4 * words}
-		for _, t := range []transfer{{"DS_READ_B" + bits, Load, access}, {"DS_WRITE_B" + bits, Store, access}} {
-			rows = append(rows,
-				t.row(t.name, GFX6To8, Local, AcceptVGPR, address, tail, M0, Exec),
-				t.row(t.name+"_gfx9", GFX9Up, Local, AcceptVGPR, address, tail, Exec))
-		}
+	for _, n := range narrowLoads {
+		transfers = append(transfers, load("LOAD_"+n.inLDS, GFX12, n.Access).in(AcceptSGPR))
 	}
-	return rows
+	var modes []addressing
+	add := func(name string, on Arch, offsets ...Slot) {
+		offsets = append(offsets, field(CachePolicy))
+		modes = append(modes,
+			addressing{prefix: "S_", name: name, on: on, space: Global, after: append([]Slot{sgpr(SAddr, I64)}, offsets...)},
+			addressing{prefix: "S_BUFFER_", name: name, on: on, space: Buffer, after: append([]Slot{sgpr(Resource, Dwords(4))}, offsets...)})
+	}
+	add("_IMM", AnyArch, field(Offset))
+	add("_IMM_ci", GFX7, field(Offset))
+	add("_SGPR", AnyArch, sgpr(SOffset, I32))
+	add("_SGPR_IMM", GFX9Up, sgpr(SOffset, I32), field(Offset))
+	return slices.DeleteFunc(combine(transfers, modes...), func(r Row) bool { return strings.HasSuffix(r.Name, "_ci_ec") })
 }

@@ -220,24 +220,3 @@ func scalarPseudoRows() []Row {
 		{Name: "S_SUB_CO_PSEUDO", Sig: binaryI32, Slots: carryInOut, Value: subWithBorrow(s0, s1), Flag: borrowWithBorrow(s0, s1), Cond: CondMask},
 	}
 }
-
-func soppRows() []Row {
-	branch := func(name string, tests Reg, zero bool) Row {
-		row := Row{Name: name, Kind: Branch, Branch: BranchCond{tests, zero}, Slots: []Slot{destination}, Traits: Terminator}
-		if tests.IsPhysical() {
-			row.Uses = []Reg{tests}
-		}
-		return row
-	}
-	immediate := []Slot{field(Imm)}
-	return []Row{
-		branch("S_BRANCH", Reg{}, false),
-		branch("S_CBRANCH_SCC0", SCC, true), branch("S_CBRANCH_SCC1", SCC, false),
-		branch("S_CBRANCH_VCCZ", VCC, true), branch("S_CBRANCH_VCCNZ", VCC, false),
-		branch("S_CBRANCH_EXECZ", Exec, true), branch("S_CBRANCH_EXECNZ", Exec, false),
-		{Name: "S_ENDPGM", Kind: EndProgram, Slots: immediate, Traits: Terminator},
-		{Name: "S_BARRIER", Kind: Barrier, Traits: SideEffects},
-		{Name: "S_NOP", Kind: Nop, Slots: immediate, Traits: SideEffects},
-		{Name: "S_WAITCNT", Kind: Nop, Slots: immediate, Traits: SideEffects},
-	}
-}

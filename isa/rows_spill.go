@@ -22,6 +22,7 @@ func spillRows() []Row {
 		pair("SI_SPILL_AV"+bits, data.or(AcceptAGPR), address, 0)
 		pair("SI_SPILL_A"+bits, Slot{Role: Data0, Type: data.Type, Accepts: AcceptAGPR}, address, 0)
 	}
+	pair("SI_SPILL_V16", vgpr(Data0, I16), address, 0)
 	pair("SI_SPILL_WWM_V32", vgpr(Data0, I32), address, WholeWave)
 	pair("SI_SPILL_WWM_AV32", vgpr(Data0, I32).or(AcceptAGPR), address, WholeWave)
 	return rows

@@ -2,6 +2,7 @@ package isa
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -49,10 +50,42 @@ var table = buildTable(
 	group{VOP3P, dotRows()},
 	group{VOP3, crossLaneRows()},
 	group{SMEM, smemRows()},
-	group{FLAT, flatRows()},
-	group{MUBUF, bufferRows()},
-	group{DS, ldsRows()},
+	group{Pseudo, markerRows()},
+	group{Pseudo, callRows()},
+	group{Pseudo, wholeWaveRows()},
+	group{Pseudo, indirectRows()},
+	group{SOPP, waitRows()},
+	group{SOPK, hardwareRegisterRows()},
 )
+
+// The vector memory families have more rows than all the others together, and
+// a run uses few of them, so each is built when a name with its prefix is looked up.
+var memoryTables = []struct {
+	prefix string
+	get    func() *rowTable
+}{
+	{"GLOBAL_", onDemand(FLAT, globalRows)},
+	{"FLAT_", onDemand(FLAT, flatRows)},
+	{"SCRATCH_", onDemand(FLAT, scratchRows)},
+	{"BUFFER_", onDemand(MUBUF, bufferRows)},
+	{"DS_", onDemand(DS, ldsRows)},
+}
+
+func onDemand(family Family, rows func() []Row) func() *rowTable {
+	return sync.OnceValue(func() *rowTable {
+		t := buildTable(group{family, rows()})
+		return &t
+	})
+}
+
+func tableFor(name string) *rowTable {
+	for _, t := range memoryTables {
+		if strings.HasPrefix(name, t.prefix) {
+			return t.get()
+		}
+	}
+	return &table
+}
 
 type rowTable struct {
 	rows   []*Row
@@ -127,7 +160,11 @@ func (r *Row) named(name string) *Opcode {
 
 var allOpcodes = sync.OnceValue(func() []*Opcode {
 	var opcodes []*Opcode
-	for _, row := range table.rows {
+	rows := slices.Clone(table.rows)
+	for _, t := range memoryTables {
+		rows = append(rows, t.get().rows...)
+	}
+	for _, row := range rows {
 		for _, op := range &row.derive().forms {
 			if op != nil {
 				opcodes = append(opcodes, op)

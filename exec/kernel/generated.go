@@ -582,6 +582,63 @@ func vector0a2ffdb80f8962b7(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func scalar0a80c8e3ceec5e6e(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.LShr(32, v0, 0x10) & 0xffffffff
+	v4 := prim.And(32, v2, 0x3fff) & 0xffffffff
+	v7 := prim.Shl(32, 0x2, 0x14) & 0xffffffff
+	v8 := prim.Or(32, v4, v7) & 0xffffffff
+	v10 := prim.LShr(32, v0, 0x1f) & 0xffffffff
+	v12 := prim.Eq(32, v10, 0x0) & 1
+	v14 := prim.Xor(1, v12, 0x1) & 1
+	v15 := b
+	v17 := prim.LShr(32, v15, 0x15) & 0xffffffff
+	v19 := prim.And(32, v17, 0x3) & 0xffffffff
+	v20 := prim.Add(32, v19, 0x3) & 0xffffffff
+	v21 := prim.Select(1, v14, v20, 0x0) & 0xffffffff
+	v23 := prim.Shl(32, v21, 0x18) & 0xffffffff
+	v24 := prim.Or(32, v8, v23) & 0xffffffff
+	v26 := prim.LShr(32, v15, 0x17) & 0xffffffff
+	v28 := prim.And(32, v26, 0x1) & 0xffffffff
+	v29 := prim.Eq(32, v28, 0x0) & 1
+	v30 := prim.Xor(1, v29, 0x1) & 1
+	v31 := prim.ZExt(1, v30) & 0xffffffff
+	v32 := prim.Shl(32, v31, 0x1f) & 0xffffffff
+	v33 := prim.Or(32, v24, v32) & 0xffffffff
+	return v33, 0
+}
+
+func vector0a80c8e3ceec5e6e(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v2 := prim.LShr(32, v0, 0x10) & 0xffffffff
+		v4 := prim.And(32, v2, 0x3fff) & 0xffffffff
+		v7 := prim.Shl(32, 0x2, 0x14) & 0xffffffff
+		v8 := prim.Or(32, v4, v7) & 0xffffffff
+		v10 := prim.LShr(32, v0, 0x1f) & 0xffffffff
+		v12 := prim.Eq(32, v10, 0x0) & 1
+		v14 := prim.Xor(1, v12, 0x1) & 1
+		v15 := b.narrow(n)
+		v17 := prim.LShr(32, v15, 0x15) & 0xffffffff
+		v19 := prim.And(32, v17, 0x3) & 0xffffffff
+		v20 := prim.Add(32, v19, 0x3) & 0xffffffff
+		v21 := prim.Select(1, v14, v20, 0x0) & 0xffffffff
+		v23 := prim.Shl(32, v21, 0x18) & 0xffffffff
+		v24 := prim.Or(32, v8, v23) & 0xffffffff
+		v26 := prim.LShr(32, v15, 0x17) & 0xffffffff
+		v28 := prim.And(32, v26, 0x1) & 0xffffffff
+		v29 := prim.Eq(32, v28, 0x0) & 1
+		v30 := prim.Xor(1, v29, 0x1) & 1
+		v31 := prim.ZExt(1, v30) & 0xffffffff
+		v32 := prim.Shl(32, v31, 0x1f) & 0xffffffff
+		v33 := prim.Or(32, v24, v32) & 0xffffffff
+		dst.setNarrow(n, v33)
+	}
+	return flags
+}
+
 func vector0acfeb6fee7859dc(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -840,6 +897,27 @@ func scalar10b73df23cef47b9(a, b, c, cond uint64) (value, flag uint64) {
 	return v28, 0
 }
 
+func scalar10d3fed8a4851846(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v1 := b
+	v2 := prim.ZExt(32, v1)
+	v3 := prim.Add(64, v0, v2)
+	return v3, 0
+}
+
+func vector10d3fed8a4851846(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	for n := range call.lanes {
+		v0 := a.wide(n)
+		v1 := b.narrow(n)
+		v2 := prim.ZExt(32, v1)
+		v3 := prim.Add(64, v0, v2)
+		dst.setWide(n, v3)
+	}
+	return flags
+}
+
 func scalar11eba1d66c82f416(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v2 := prim.And(32, v0, 0xffff) & 0xffffffff
@@ -940,6 +1018,50 @@ func vector1292d1609c22ba78(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v2 := prim.Or(32, v0, v1) & 0xffffffff
 		v4 := prim.And(32, v2, 0xffff) & 0xffffffff
 		dst.setNarrow(n, v4)
+	}
+	return flags
+}
+
+func vector1315f8f78cb4d7a5(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	for n := range call.lanes {
+		v0 := a.wide(n)
+		v1 := b.wide(n)
+		v2 := prim.MinU(64, v0, v1)
+		dst.setWide(n, v2)
+	}
+	return flags
+}
+
+func scalar144f89405a918529(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.And(32, v0, 0xff) & 0xffffffff
+	v3 := b
+	v5 := prim.Shl(32, v3, 0xc) & 0xffffffff
+	v6 := prim.Or(32, v2, v5) & 0xffffffff
+	v7 := c
+	v10 := prim.Xor(32, 0xf0ff, 0xffffffff) & 0xffffffff
+	v11 := prim.And(32, v7, v10) & 0xffffffff
+	v12 := prim.Or(32, v6, v11) & 0xffffffff
+	return v12, 0
+}
+
+func vector144f89405a918529(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	c := call.c
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v2 := prim.And(32, v0, 0xff) & 0xffffffff
+		v3 := b.narrow(n)
+		v5 := prim.Shl(32, v3, 0xc) & 0xffffffff
+		v6 := prim.Or(32, v2, v5) & 0xffffffff
+		v7 := c.narrow(n)
+		v10 := prim.Xor(32, 0xf0ff, 0xffffffff) & 0xffffffff
+		v11 := prim.And(32, v7, v10) & 0xffffffff
+		v12 := prim.Or(32, v6, v11) & 0xffffffff
+		dst.setNarrow(n, v12)
 	}
 	return flags
 }
@@ -1711,6 +1833,18 @@ func vector1e9510b8dd72126d(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vector1f5c0ec9abe801db(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	for n := range call.lanes {
+		v0 := a.wide(n)
+		v1 := b.wide(n)
+		v2 := prim.MaxU(64, v0, v1)
+		dst.setWide(n, v2)
+	}
+	return flags
+}
+
 func vector1fac884815fe8eb1(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -2376,6 +2510,18 @@ func vector2bc7a84509a70bd6(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vector2c0df4696aca4b5a(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	for n := range call.lanes {
+		v0 := a.wide(n)
+		v1 := b.wide(n)
+		v2 := prim.MaxS(64, v0, v1)
+		dst.setWide(n, v2)
+	}
+	return flags
+}
+
 func scalar2c1abb96bce06d0a(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v1 := prim.RoundEven32(32, v0) & 0xffffffff
@@ -2590,6 +2736,17 @@ func scalar31602725a8113a20(a, b, c, cond uint64) (value, flag uint64) {
 	v2 := prim.Shl(32, v0, 0x18) & 0xffffffff
 	v3 := prim.AShr(32, v2, 0x18) & 0xffffffff
 	return v3, 0
+}
+
+func vector31602725a8113a20(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v2 := prim.Shl(32, v0, 0x18) & 0xffffffff
+		v3 := prim.AShr(32, v2, 0x18) & 0xffffffff
+		dst.setNarrow(n, v3)
+	}
+	return flags
 }
 
 func vector3332988bfc963ea9(call *Call, dst *Pair, cond uint64) (flags uint64) {
@@ -3047,6 +3204,13 @@ func vector3aadb81d1416da07(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		flags |= uint64(v6) << (n & 63)
 	}
 	return flags
+}
+
+func scalar3ad730a6adf4c422(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v1 := b
+	v2 := prim.Shl(32, v0, v1) & 0xffffffff
+	return v2, 0
 }
 
 func vector3ad730a6adf4c422(call *Call, dst *Pair, cond uint64) (flags uint64) {
@@ -4038,6 +4202,76 @@ func vector51c7ebdf06cb07a5(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func scalar520b8349f41b1951(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.LShr(64, v0, 0x20)
+	v3 := prim.Trunc(64, v2) & 0xffffffff
+	v5 := prim.LShr(32, v3, 0x1c) & 0xffffffff
+	v7 := prim.And(32, v5, 0x3) & 0xffffffff
+	v8 := prim.Eq(32, v7, 0x3) & 1
+	v9 := b
+	v11 := prim.LShr(32, v9, 0x1f) & 0xffffffff
+	v13 := prim.Eq(32, v11, 0x0) & 1
+	v15 := prim.Xor(1, v13, 0x1) & 1
+	v16 := prim.And(1, v8, v15) & 1
+	v18 := prim.LShr(32, v9, 0x10) & 0xffffffff
+	v20 := prim.And(32, v18, 0x3fff) & 0xffffffff
+	v21 := prim.Eq(32, v20, 0x0) & 1
+	v22 := prim.Xor(1, v21, 0x1) & 1
+	v23 := prim.And(1, v16, v22) & 1
+	v24 := prim.Select(1, v23, 0x0, v7) & 0xffffffff
+	v26 := prim.Eq(32, v24, 0x1) & 1
+	v28 := prim.Eq(32, v24, 0x2) & 1
+	v29 := prim.Or(1, v26, v28) & 1
+	v31 := prim.Eq(32, v24, 0x3) & 1
+	v32 := prim.Trunc(64, v0) & 0xffffffff
+	v33 := c
+	v34 := prim.MinU(32, v32, v33) & 0xffffffff
+	v35 := prim.Sub(32, v32, v34) & 0xffffffff
+	v36 := prim.Select(1, v31, v35, v20) & 0xffffffff
+	v37 := prim.ZExt(32, v36)
+	v38 := prim.Select(1, v29, 0x200000000, v37)
+	return v38, 0
+}
+
+func vector520b8349f41b1951(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	c := call.c
+	for n := range call.lanes {
+		v0 := a.wide(n)
+		v2 := prim.LShr(64, v0, 0x20)
+		v3 := prim.Trunc(64, v2) & 0xffffffff
+		v5 := prim.LShr(32, v3, 0x1c) & 0xffffffff
+		v7 := prim.And(32, v5, 0x3) & 0xffffffff
+		v8 := prim.Eq(32, v7, 0x3) & 1
+		v9 := b.narrow(n)
+		v11 := prim.LShr(32, v9, 0x1f) & 0xffffffff
+		v13 := prim.Eq(32, v11, 0x0) & 1
+		v15 := prim.Xor(1, v13, 0x1) & 1
+		v16 := prim.And(1, v8, v15) & 1
+		v18 := prim.LShr(32, v9, 0x10) & 0xffffffff
+		v20 := prim.And(32, v18, 0x3fff) & 0xffffffff
+		v21 := prim.Eq(32, v20, 0x0) & 1
+		v22 := prim.Xor(1, v21, 0x1) & 1
+		v23 := prim.And(1, v16, v22) & 1
+		v24 := prim.Select(1, v23, 0x0, v7) & 0xffffffff
+		v26 := prim.Eq(32, v24, 0x1) & 1
+		v28 := prim.Eq(32, v24, 0x2) & 1
+		v29 := prim.Or(1, v26, v28) & 1
+		v31 := prim.Eq(32, v24, 0x3) & 1
+		v32 := prim.Trunc(64, v0) & 0xffffffff
+		v33 := c.narrow(n)
+		v34 := prim.MinU(32, v32, v33) & 0xffffffff
+		v35 := prim.Sub(32, v32, v34) & 0xffffffff
+		v36 := prim.Select(1, v31, v35, v20) & 0xffffffff
+		v37 := prim.ZExt(32, v36)
+		v38 := prim.Select(1, v29, 0x200000000, v37)
+		dst.setWide(n, v38)
+	}
+	return flags
+}
+
 func vector5225acb75c475ca4(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -4760,6 +4994,67 @@ func scalar61f8392149006be5(a, b, c, cond uint64) (value, flag uint64) {
 	return v2, v7
 }
 
+func scalar6258872e6feaefe0(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.LShr(32, v0, 0x10) & 0xffffffff
+	v4 := prim.And(32, v2, 0x3fff) & 0xffffffff
+	v6 := prim.LShr(32, v0, 0x1e) & 0xffffffff
+	v8 := prim.And(32, v6, 0x3) & 0xffffffff
+	v10 := prim.Add(32, v8, 0x1) & 0xffffffff
+	v12 := prim.Shl(32, v10, 0x14) & 0xffffffff
+	v13 := prim.Or(32, v4, v12) & 0xffffffff
+	v15 := prim.Eq(32, v6, 0x0) & 1
+	v17 := prim.Xor(1, v15, 0x1) & 1
+	v18 := b
+	v20 := prim.LShr(32, v18, 0x15) & 0xffffffff
+	v21 := prim.And(32, v20, 0x3) & 0xffffffff
+	v22 := prim.Add(32, v21, 0x3) & 0xffffffff
+	v23 := prim.Select(1, v17, v22, 0x0) & 0xffffffff
+	v25 := prim.Shl(32, v23, 0x18) & 0xffffffff
+	v26 := prim.Or(32, v13, v25) & 0xffffffff
+	v28 := prim.LShr(32, v18, 0x17) & 0xffffffff
+	v29 := prim.And(32, v28, 0x1) & 0xffffffff
+	v30 := prim.Eq(32, v29, 0x0) & 1
+	v31 := prim.Xor(1, v30, 0x1) & 1
+	v32 := prim.ZExt(1, v31) & 0xffffffff
+	v34 := prim.Shl(32, v32, 0x1f) & 0xffffffff
+	v35 := prim.Or(32, v26, v34) & 0xffffffff
+	return v35, 0
+}
+
+func vector6258872e6feaefe0(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v2 := prim.LShr(32, v0, 0x10) & 0xffffffff
+		v4 := prim.And(32, v2, 0x3fff) & 0xffffffff
+		v6 := prim.LShr(32, v0, 0x1e) & 0xffffffff
+		v8 := prim.And(32, v6, 0x3) & 0xffffffff
+		v10 := prim.Add(32, v8, 0x1) & 0xffffffff
+		v12 := prim.Shl(32, v10, 0x14) & 0xffffffff
+		v13 := prim.Or(32, v4, v12) & 0xffffffff
+		v15 := prim.Eq(32, v6, 0x0) & 1
+		v17 := prim.Xor(1, v15, 0x1) & 1
+		v18 := b.narrow(n)
+		v20 := prim.LShr(32, v18, 0x15) & 0xffffffff
+		v21 := prim.And(32, v20, 0x3) & 0xffffffff
+		v22 := prim.Add(32, v21, 0x3) & 0xffffffff
+		v23 := prim.Select(1, v17, v22, 0x0) & 0xffffffff
+		v25 := prim.Shl(32, v23, 0x18) & 0xffffffff
+		v26 := prim.Or(32, v13, v25) & 0xffffffff
+		v28 := prim.LShr(32, v18, 0x17) & 0xffffffff
+		v29 := prim.And(32, v28, 0x1) & 0xffffffff
+		v30 := prim.Eq(32, v29, 0x0) & 1
+		v31 := prim.Xor(1, v30, 0x1) & 1
+		v32 := prim.ZExt(1, v31) & 0xffffffff
+		v34 := prim.Shl(32, v32, 0x1f) & 0xffffffff
+		v35 := prim.Or(32, v26, v34) & 0xffffffff
+		dst.setNarrow(n, v35)
+	}
+	return flags
+}
+
 func vector62b72063a94ffcaa(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -5123,6 +5418,29 @@ func vector6a2c5ebff24b4943(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func scalar6a36d85c83a45bc3(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v1 := b
+	v3 := prim.Shl(32, v1, 0x2) & 0xffffffff
+	v4 := prim.LShr(64, v0, v3)
+	v5 := prim.Trunc(64, v4) & 0xffffffff
+	return v5, 0
+}
+
+func vector6a36d85c83a45bc3(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	for n := range call.lanes {
+		v0 := a.wide(n)
+		v1 := b.narrow(n)
+		v3 := prim.Shl(32, v1, 0x2) & 0xffffffff
+		v4 := prim.LShr(64, v0, v3)
+		v5 := prim.Trunc(64, v4) & 0xffffffff
+		dst.setNarrow(n, v5)
+	}
+	return flags
+}
+
 func vector6acfef60c24fef7f(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -5184,6 +5502,34 @@ func vector6dbd507a3ec2b7d9(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v11 := prim.FMax32(32, v1, v5) & 0xffffffff
 		v12 := prim.Select(1, v8, v10, v11) & 0xffffffff
 		dst.setNarrow(n, v12)
+	}
+	return flags
+}
+
+func scalar6e8e806870d58ce6(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v1 := prim.ZExt(32, v0)
+	v2 := c
+	v3 := prim.ZExt(32, v2)
+	v4 := prim.Add(64, v1, v3)
+	v5 := b
+	v6 := prim.LtU(64, v4, v5) & 1
+	return 0, v6
+}
+
+func vector6e8e806870d58ce6(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	c := call.c
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v1 := prim.ZExt(32, v0)
+		v2 := c.narrow(n)
+		v3 := prim.ZExt(32, v2)
+		v4 := prim.Add(64, v1, v3)
+		v5 := b.wide(n)
+		v6 := prim.LtU(64, v4, v5) & 1
+		flags |= uint64(v6) << (n & 63)
 	}
 	return flags
 }
@@ -5659,6 +6005,71 @@ func vector7ae50fda1e5fbef9(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func scalar7ae8b3baecda72f4(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.LShr(64, v0, 0x20)
+	v3 := prim.Trunc(64, v2) & 0xffffffff
+	v5 := prim.LShr(32, v3, 0x1c) & 0xffffffff
+	v7 := prim.And(32, v5, 0x3) & 0xffffffff
+	v8 := prim.Eq(32, v7, 0x3) & 1
+	v9 := b
+	v11 := prim.LShr(32, v9, 0x1f) & 0xffffffff
+	v13 := prim.Eq(32, v11, 0x0) & 1
+	v15 := prim.Xor(1, v13, 0x1) & 1
+	v16 := prim.And(1, v8, v15) & 1
+	v18 := prim.LShr(32, v9, 0x10) & 0xffffffff
+	v20 := prim.And(32, v18, 0x3fff) & 0xffffffff
+	v21 := prim.Eq(32, v20, 0x0) & 1
+	v22 := prim.Xor(1, v21, 0x1) & 1
+	v23 := prim.And(1, v16, v22) & 1
+	v24 := prim.Select(1, v23, 0x0, v7) & 0xffffffff
+	v25 := prim.Eq(32, v24, 0x3) & 1
+	v27 := prim.Eq(32, v24, 0x2) & 1
+	v28 := prim.Trunc(64, v0) & 0xffffffff
+	v29 := prim.Eq(32, v28, 0x0) & 1
+	v30 := prim.Xor(1, v29, 0x1) & 1
+	v31 := prim.And(1, v27, v30) & 1
+	v32 := prim.Or(1, v25, v31) & 1
+	v34 := prim.ZExt(32, v28)
+	v35 := prim.Select(1, v32, 0x200000000, v34)
+	return v35, 0
+}
+
+func vector7ae8b3baecda72f4(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	for n := range call.lanes {
+		v0 := a.wide(n)
+		v2 := prim.LShr(64, v0, 0x20)
+		v3 := prim.Trunc(64, v2) & 0xffffffff
+		v5 := prim.LShr(32, v3, 0x1c) & 0xffffffff
+		v7 := prim.And(32, v5, 0x3) & 0xffffffff
+		v8 := prim.Eq(32, v7, 0x3) & 1
+		v9 := b.narrow(n)
+		v11 := prim.LShr(32, v9, 0x1f) & 0xffffffff
+		v13 := prim.Eq(32, v11, 0x0) & 1
+		v15 := prim.Xor(1, v13, 0x1) & 1
+		v16 := prim.And(1, v8, v15) & 1
+		v18 := prim.LShr(32, v9, 0x10) & 0xffffffff
+		v20 := prim.And(32, v18, 0x3fff) & 0xffffffff
+		v21 := prim.Eq(32, v20, 0x0) & 1
+		v22 := prim.Xor(1, v21, 0x1) & 1
+		v23 := prim.And(1, v16, v22) & 1
+		v24 := prim.Select(1, v23, 0x0, v7) & 0xffffffff
+		v25 := prim.Eq(32, v24, 0x3) & 1
+		v27 := prim.Eq(32, v24, 0x2) & 1
+		v28 := prim.Trunc(64, v0) & 0xffffffff
+		v29 := prim.Eq(32, v28, 0x0) & 1
+		v30 := prim.Xor(1, v29, 0x1) & 1
+		v31 := prim.And(1, v27, v30) & 1
+		v32 := prim.Or(1, v25, v31) & 1
+		v34 := prim.ZExt(32, v28)
+		v35 := prim.Select(1, v32, 0x200000000, v34)
+		dst.setWide(n, v35)
+	}
+	return flags
+}
+
 func scalar7af457f9fc999128(a, b, c, cond uint64) (value, flag uint64) {
 	v1 := a
 	v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
@@ -5787,6 +6198,76 @@ func vector7c49faba1170fdfe(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v50 := prim.And(1, v48, v49) & 1
 		dst.setWide(n, v47)
 		flags |= uint64(v50) << (n & 63)
+	}
+	return flags
+}
+
+func scalar7cfc778cf9cd12ef(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.LShr(64, v0, 0x20)
+	v3 := prim.Trunc(64, v2) & 0xffffffff
+	v5 := prim.LShr(32, v3, 0x1c) & 0xffffffff
+	v7 := prim.And(32, v5, 0x3) & 0xffffffff
+	v8 := prim.Eq(32, v7, 0x3) & 1
+	v9 := b
+	v11 := prim.LShr(32, v9, 0x1e) & 0xffffffff
+	v13 := prim.Eq(32, v11, 0x0) & 1
+	v15 := prim.Xor(1, v13, 0x1) & 1
+	v16 := prim.And(1, v8, v15) & 1
+	v18 := prim.LShr(32, v9, 0x10) & 0xffffffff
+	v20 := prim.And(32, v18, 0x3fff) & 0xffffffff
+	v21 := prim.Eq(32, v20, 0x0) & 1
+	v22 := prim.Xor(1, v21, 0x1) & 1
+	v23 := prim.And(1, v16, v22) & 1
+	v24 := prim.Select(1, v23, 0x0, v7) & 0xffffffff
+	v26 := prim.Eq(32, v24, 0x1) & 1
+	v28 := prim.Eq(32, v24, 0x2) & 1
+	v29 := prim.Or(1, v26, v28) & 1
+	v31 := prim.Eq(32, v24, 0x3) & 1
+	v32 := prim.Trunc(64, v0) & 0xffffffff
+	v33 := c
+	v34 := prim.MinU(32, v32, v33) & 0xffffffff
+	v35 := prim.Sub(32, v32, v34) & 0xffffffff
+	v36 := prim.Select(1, v31, v35, v20) & 0xffffffff
+	v37 := prim.ZExt(32, v36)
+	v38 := prim.Select(1, v29, 0x200000000, v37)
+	return v38, 0
+}
+
+func vector7cfc778cf9cd12ef(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	c := call.c
+	for n := range call.lanes {
+		v0 := a.wide(n)
+		v2 := prim.LShr(64, v0, 0x20)
+		v3 := prim.Trunc(64, v2) & 0xffffffff
+		v5 := prim.LShr(32, v3, 0x1c) & 0xffffffff
+		v7 := prim.And(32, v5, 0x3) & 0xffffffff
+		v8 := prim.Eq(32, v7, 0x3) & 1
+		v9 := b.narrow(n)
+		v11 := prim.LShr(32, v9, 0x1e) & 0xffffffff
+		v13 := prim.Eq(32, v11, 0x0) & 1
+		v15 := prim.Xor(1, v13, 0x1) & 1
+		v16 := prim.And(1, v8, v15) & 1
+		v18 := prim.LShr(32, v9, 0x10) & 0xffffffff
+		v20 := prim.And(32, v18, 0x3fff) & 0xffffffff
+		v21 := prim.Eq(32, v20, 0x0) & 1
+		v22 := prim.Xor(1, v21, 0x1) & 1
+		v23 := prim.And(1, v16, v22) & 1
+		v24 := prim.Select(1, v23, 0x0, v7) & 0xffffffff
+		v26 := prim.Eq(32, v24, 0x1) & 1
+		v28 := prim.Eq(32, v24, 0x2) & 1
+		v29 := prim.Or(1, v26, v28) & 1
+		v31 := prim.Eq(32, v24, 0x3) & 1
+		v32 := prim.Trunc(64, v0) & 0xffffffff
+		v33 := c.narrow(n)
+		v34 := prim.MinU(32, v32, v33) & 0xffffffff
+		v35 := prim.Sub(32, v32, v34) & 0xffffffff
+		v36 := prim.Select(1, v31, v35, v20) & 0xffffffff
+		v37 := prim.ZExt(32, v36)
+		v38 := prim.Select(1, v29, 0x200000000, v37)
+		dst.setWide(n, v38)
 	}
 	return flags
 }
@@ -6333,6 +6814,69 @@ func vector85ccc55f364ca5d3(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func scalar86a443a57f060710(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.LShr(32, v0, 0x10) & 0xffffffff
+	v4 := prim.And(32, v2, 0x3fff) & 0xffffffff
+	v5 := b
+	v7 := prim.LShr(32, v5, 0x13) & 0xffffffff
+	v9 := prim.And(32, v7, 0x3) & 0xffffffff
+	v11 := prim.Add(32, v9, 0x1) & 0xffffffff
+	v13 := prim.Shl(32, v11, 0x14) & 0xffffffff
+	v14 := prim.Or(32, v4, v13) & 0xffffffff
+	v16 := prim.LShr(32, v0, 0x1f) & 0xffffffff
+	v18 := prim.Eq(32, v16, 0x0) & 1
+	v20 := prim.Xor(1, v18, 0x1) & 1
+	v22 := prim.LShr(32, v5, 0x15) & 0xffffffff
+	v23 := prim.And(32, v22, 0x3) & 0xffffffff
+	v24 := prim.Add(32, v23, 0x3) & 0xffffffff
+	v25 := prim.Select(1, v20, v24, 0x0) & 0xffffffff
+	v27 := prim.Shl(32, v25, 0x18) & 0xffffffff
+	v28 := prim.Or(32, v14, v27) & 0xffffffff
+	v30 := prim.LShr(32, v5, 0x17) & 0xffffffff
+	v31 := prim.And(32, v30, 0x1) & 0xffffffff
+	v32 := prim.Eq(32, v31, 0x0) & 1
+	v33 := prim.Xor(1, v32, 0x1) & 1
+	v34 := prim.ZExt(1, v33) & 0xffffffff
+	v35 := prim.Shl(32, v34, 0x1f) & 0xffffffff
+	v36 := prim.Or(32, v28, v35) & 0xffffffff
+	return v36, 0
+}
+
+func vector86a443a57f060710(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v2 := prim.LShr(32, v0, 0x10) & 0xffffffff
+		v4 := prim.And(32, v2, 0x3fff) & 0xffffffff
+		v5 := b.narrow(n)
+		v7 := prim.LShr(32, v5, 0x13) & 0xffffffff
+		v9 := prim.And(32, v7, 0x3) & 0xffffffff
+		v11 := prim.Add(32, v9, 0x1) & 0xffffffff
+		v13 := prim.Shl(32, v11, 0x14) & 0xffffffff
+		v14 := prim.Or(32, v4, v13) & 0xffffffff
+		v16 := prim.LShr(32, v0, 0x1f) & 0xffffffff
+		v18 := prim.Eq(32, v16, 0x0) & 1
+		v20 := prim.Xor(1, v18, 0x1) & 1
+		v22 := prim.LShr(32, v5, 0x15) & 0xffffffff
+		v23 := prim.And(32, v22, 0x3) & 0xffffffff
+		v24 := prim.Add(32, v23, 0x3) & 0xffffffff
+		v25 := prim.Select(1, v20, v24, 0x0) & 0xffffffff
+		v27 := prim.Shl(32, v25, 0x18) & 0xffffffff
+		v28 := prim.Or(32, v14, v27) & 0xffffffff
+		v30 := prim.LShr(32, v5, 0x17) & 0xffffffff
+		v31 := prim.And(32, v30, 0x1) & 0xffffffff
+		v32 := prim.Eq(32, v31, 0x0) & 1
+		v33 := prim.Xor(1, v32, 0x1) & 1
+		v34 := prim.ZExt(1, v33) & 0xffffffff
+		v35 := prim.Shl(32, v34, 0x1f) & 0xffffffff
+		v36 := prim.Or(32, v28, v35) & 0xffffffff
+		dst.setNarrow(n, v36)
+	}
+	return flags
+}
+
 func scalar8739f5e8af3eb919(a, b, c, cond uint64) (value, flag uint64) {
 	v1 := a
 	v3 := prim.And(64, v1, 0x7fffffffffffffff)
@@ -6363,6 +6907,29 @@ func vector8739f5e8af3eb919(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v15 := prim.Select(1, v12, 0x0, v14)
 		v16 := prim.Select(1, v4, v7, v15)
 		dst.setWide(n, v16)
+	}
+	return flags
+}
+
+func scalar884a1eca00244a2a(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.And(64, v0, 0xffffffffffff)
+	v3 := b
+	v4 := prim.ZExt(32, v3)
+	v5 := prim.Add(64, v2, v4)
+	return v5, 0
+}
+
+func vector884a1eca00244a2a(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	for n := range call.lanes {
+		v0 := a.wide(n)
+		v2 := prim.And(64, v0, 0xffffffffffff)
+		v3 := b.narrow(n)
+		v4 := prim.ZExt(32, v3)
+		v5 := prim.Add(64, v2, v4)
+		dst.setWide(n, v5)
 	}
 	return flags
 }
@@ -6620,30 +7187,6 @@ func vector8bddd3f76e10a6d8(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v6 := prim.FAdd32(32, v1, v5) & 0xffffffff
 		v7 := prim.F32ToF16(32, v6) & 0xffffffff
 		dst.setNarrow(n, v7)
-	}
-	return flags
-}
-
-func scalar8c64760200844a38(a, b, c, cond uint64) (value, flag uint64) {
-	v0 := a
-	v1 := b
-	v2 := prim.Add(32, v0, v1) & 0xffffffff
-	v3 := c
-	v4 := prim.LtU(32, v2, v3) & 1
-	return 0, v4
-}
-
-func vector8c64760200844a38(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
-		v0 := a.narrow(n)
-		v1 := b.narrow(n)
-		v2 := prim.Add(32, v0, v1) & 0xffffffff
-		v3 := c.narrow(n)
-		v4 := prim.LtU(32, v2, v3) & 1
-		flags |= uint64(v4) << (n & 63)
 	}
 	return flags
 }
@@ -7018,6 +7561,28 @@ func vector9426daf3282460f8(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func scalar95e9c4b599626891(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.LShr(64, v0, 0x30)
+	v4 := prim.Eq(64, v2, 0x4000) & 1
+	v6 := prim.Xor(1, v4, 0x1) & 1
+	v7 := prim.SExt(1, v6)
+	return v7, 0
+}
+
+func vector95e9c4b599626891(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	for n := range call.lanes {
+		v0 := a.wide(n)
+		v2 := prim.LShr(64, v0, 0x30)
+		v4 := prim.Eq(64, v2, 0x4000) & 1
+		v6 := prim.Xor(1, v4, 0x1) & 1
+		v7 := prim.SExt(1, v6)
+		dst.setWide(n, v7)
+	}
+	return flags
+}
+
 func vector96b14c505387fb7d(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -7041,6 +7606,62 @@ func vector96ec9b1f7516e797(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v1 := b.narrow(n)
 		v2 := prim.AShr(32, v0, v1) & 0xffffffff
 		dst.setNarrow(n, v2)
+	}
+	return flags
+}
+
+func scalar97290f94c99bd8d7(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v1 := c
+	v3 := prim.LShr(32, v1, 0x18) & 0xffffffff
+	v5 := prim.And(32, v3, 0x7) & 0xffffffff
+	v6 := prim.LShr(32, v0, v5) & 0xffffffff
+	v8 := prim.LShr(32, v1, 0x0) & 0xffffffff
+	v10 := prim.And(32, v8, 0x3fff) & 0xffffffff
+	v11 := prim.Mul(32, v6, v10) & 0xffffffff
+	v12 := b
+	v14 := prim.LShr(32, v1, 0x14) & 0xffffffff
+	v15 := prim.And(32, v14, 0x7) & 0xffffffff
+	v16 := prim.LShr(32, v12, v15) & 0xffffffff
+	v17 := prim.Shl(32, v16, v15) & 0xffffffff
+	v18 := prim.Add(32, v11, v17) & 0xffffffff
+	v19 := prim.Shl(32, v18, v5) & 0xffffffff
+	v20 := prim.Shl(32, v6, v5) & 0xffffffff
+	v21 := prim.Sub(32, v0, v20) & 0xffffffff
+	v22 := prim.Shl(32, v21, v15) & 0xffffffff
+	v23 := prim.Sub(32, v12, v17) & 0xffffffff
+	v24 := prim.Add(32, v22, v23) & 0xffffffff
+	v25 := prim.Add(32, v19, v24) & 0xffffffff
+	return v25, 0
+}
+
+func vector97290f94c99bd8d7(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	c := call.c
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v1 := c.narrow(n)
+		v3 := prim.LShr(32, v1, 0x18) & 0xffffffff
+		v5 := prim.And(32, v3, 0x7) & 0xffffffff
+		v6 := prim.LShr(32, v0, v5) & 0xffffffff
+		v8 := prim.LShr(32, v1, 0x0) & 0xffffffff
+		v10 := prim.And(32, v8, 0x3fff) & 0xffffffff
+		v11 := prim.Mul(32, v6, v10) & 0xffffffff
+		v12 := b.narrow(n)
+		v14 := prim.LShr(32, v1, 0x14) & 0xffffffff
+		v15 := prim.And(32, v14, 0x7) & 0xffffffff
+		v16 := prim.LShr(32, v12, v15) & 0xffffffff
+		v17 := prim.Shl(32, v16, v15) & 0xffffffff
+		v18 := prim.Add(32, v11, v17) & 0xffffffff
+		v19 := prim.Shl(32, v18, v5) & 0xffffffff
+		v20 := prim.Shl(32, v6, v5) & 0xffffffff
+		v21 := prim.Sub(32, v0, v20) & 0xffffffff
+		v22 := prim.Shl(32, v21, v15) & 0xffffffff
+		v23 := prim.Sub(32, v12, v17) & 0xffffffff
+		v24 := prim.Add(32, v22, v23) & 0xffffffff
+		v25 := prim.Add(32, v19, v24) & 0xffffffff
+		dst.setNarrow(n, v25)
 	}
 	return flags
 }
@@ -7180,6 +7801,27 @@ func vector9a5958021389e343(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v19 := prim.FMax32(32, v12, v15) & 0xffffffff
 		v20 := prim.Select(1, v18, v10, v19) & 0xffffffff
 		dst.setNarrow(n, v20)
+	}
+	return flags
+}
+
+func scalar9a6133f94a5e79b8(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v1 := b
+	v2 := prim.Add(32, v0, v1) & 0xffffffff
+	v4 := prim.LShr(32, v2, 0x2) & 0xffffffff
+	return v4, 0
+}
+
+func vector9a6133f94a5e79b8(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v1 := b.narrow(n)
+		v2 := prim.Add(32, v0, v1) & 0xffffffff
+		v4 := prim.LShr(32, v2, 0x2) & 0xffffffff
+		dst.setNarrow(n, v4)
 	}
 	return flags
 }
@@ -7936,6 +8578,32 @@ func vectora841acc5c7990ce1(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v16 := prim.Mul(32, v13, v15) & 0xffffffff
 		v17 := prim.Add(32, v10, v16) & 0xffffffff
 		dst.setNarrow(n, v17)
+	}
+	return flags
+}
+
+func scalara84d1d0e274c9170(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v1 := b
+	v2 := prim.Xor(32, v0, v1) & 0xffffffff
+	v3 := c
+	v4 := prim.And(32, v2, v3) & 0xffffffff
+	v5 := prim.ZExt(32, v4)
+	return v5, 0
+}
+
+func vectora84d1d0e274c9170(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	c := call.c
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v1 := b.narrow(n)
+		v2 := prim.Xor(32, v0, v1) & 0xffffffff
+		v3 := c.narrow(n)
+		v4 := prim.And(32, v2, v3) & 0xffffffff
+		v5 := prim.ZExt(32, v4)
+		dst.setWide(n, v5)
 	}
 	return flags
 }
@@ -8759,6 +9427,18 @@ func vectorba50728a5a933bfb(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vectorba53f0a151304503(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	for n := range call.lanes {
+		v0 := a.wide(n)
+		v1 := b.wide(n)
+		v2 := prim.MinS(64, v0, v1)
+		dst.setWide(n, v2)
+	}
+	return flags
+}
+
 func scalarbadba36c59dfbea4(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v1 := b
@@ -9254,6 +9934,13 @@ func vectorc3472134e53d3d57(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func scalarc3d93c79729bf68f(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v1 := b
+	v2 := prim.Sub(32, v0, v1) & 0xffffffff
+	return v2, 0
+}
+
 func vectorc3d93c79729bf68f(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -9369,6 +10056,71 @@ func scalarc5b4447a2276d67a(a, b, c, cond uint64) (value, flag uint64) {
 	v5 := prim.Eq(32, v3, 0x0) & 1
 	v7 := prim.Xor(1, v5, 0x1) & 1
 	return v3, v7
+}
+
+func scalarc6c02c320871bf96(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.LShr(64, v0, 0x20)
+	v3 := prim.Trunc(64, v2) & 0xffffffff
+	v5 := prim.LShr(32, v3, 0x1c) & 0xffffffff
+	v7 := prim.And(32, v5, 0x3) & 0xffffffff
+	v8 := prim.Eq(32, v7, 0x3) & 1
+	v9 := b
+	v11 := prim.LShr(32, v9, 0x1e) & 0xffffffff
+	v13 := prim.Eq(32, v11, 0x0) & 1
+	v15 := prim.Xor(1, v13, 0x1) & 1
+	v16 := prim.And(1, v8, v15) & 1
+	v18 := prim.LShr(32, v9, 0x10) & 0xffffffff
+	v20 := prim.And(32, v18, 0x3fff) & 0xffffffff
+	v21 := prim.Eq(32, v20, 0x0) & 1
+	v22 := prim.Xor(1, v21, 0x1) & 1
+	v23 := prim.And(1, v16, v22) & 1
+	v24 := prim.Select(1, v23, 0x0, v7) & 0xffffffff
+	v25 := prim.Eq(32, v24, 0x3) & 1
+	v27 := prim.Eq(32, v24, 0x2) & 1
+	v28 := prim.Trunc(64, v0) & 0xffffffff
+	v29 := prim.Eq(32, v28, 0x0) & 1
+	v30 := prim.Xor(1, v29, 0x1) & 1
+	v31 := prim.And(1, v27, v30) & 1
+	v32 := prim.Or(1, v25, v31) & 1
+	v34 := prim.ZExt(32, v28)
+	v35 := prim.Select(1, v32, 0x200000000, v34)
+	return v35, 0
+}
+
+func vectorc6c02c320871bf96(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	for n := range call.lanes {
+		v0 := a.wide(n)
+		v2 := prim.LShr(64, v0, 0x20)
+		v3 := prim.Trunc(64, v2) & 0xffffffff
+		v5 := prim.LShr(32, v3, 0x1c) & 0xffffffff
+		v7 := prim.And(32, v5, 0x3) & 0xffffffff
+		v8 := prim.Eq(32, v7, 0x3) & 1
+		v9 := b.narrow(n)
+		v11 := prim.LShr(32, v9, 0x1e) & 0xffffffff
+		v13 := prim.Eq(32, v11, 0x0) & 1
+		v15 := prim.Xor(1, v13, 0x1) & 1
+		v16 := prim.And(1, v8, v15) & 1
+		v18 := prim.LShr(32, v9, 0x10) & 0xffffffff
+		v20 := prim.And(32, v18, 0x3fff) & 0xffffffff
+		v21 := prim.Eq(32, v20, 0x0) & 1
+		v22 := prim.Xor(1, v21, 0x1) & 1
+		v23 := prim.And(1, v16, v22) & 1
+		v24 := prim.Select(1, v23, 0x0, v7) & 0xffffffff
+		v25 := prim.Eq(32, v24, 0x3) & 1
+		v27 := prim.Eq(32, v24, 0x2) & 1
+		v28 := prim.Trunc(64, v0) & 0xffffffff
+		v29 := prim.Eq(32, v28, 0x0) & 1
+		v30 := prim.Xor(1, v29, 0x1) & 1
+		v31 := prim.And(1, v27, v30) & 1
+		v32 := prim.Or(1, v25, v31) & 1
+		v34 := prim.ZExt(32, v28)
+		v35 := prim.Select(1, v32, 0x200000000, v34)
+		dst.setWide(n, v35)
+	}
+	return flags
 }
 
 func vectorc748147eb452174a(call *Call, dst *Pair, cond uint64) (flags uint64) {
@@ -10245,6 +10997,32 @@ func vectord7fcededed157466(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func scalard9000cae0ef92d76(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v1 := b
+	v2 := prim.Add(32, v0, v1) & 0xffffffff
+	v3 := c
+	v4 := prim.LtU(32, v2, v3) & 1
+	v6 := prim.Xor(1, v4, 0x1) & 1
+	return 0, v6
+}
+
+func vectord9000cae0ef92d76(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	c := call.c
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v1 := b.narrow(n)
+		v2 := prim.Add(32, v0, v1) & 0xffffffff
+		v3 := c.narrow(n)
+		v4 := prim.LtU(32, v2, v3) & 1
+		v6 := prim.Xor(1, v4, 0x1) & 1
+		flags |= uint64(v6) << (n & 63)
+	}
+	return flags
+}
+
 func vectord94909ab123e9ce9(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -10316,6 +11094,42 @@ func vectorda1f16ec14f2f3dd(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v6 := prim.Eq(32, v4, 0x0) & 1
 		v7 := prim.Select(1, v6, 0x0, v2) & 0xffffffff
 		dst.setNarrow(n, v7)
+	}
+	return flags
+}
+
+func scalarda34dc99055dc302(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v1 := b
+	v2 := prim.LShr(32, v0, v1) & 0xffffffff
+	v4 := prim.And(32, v2, 0x7f) & 0xffffffff
+	v5 := c
+	v6 := prim.Eq(32, v4, v5) & 1
+	v10 := prim.Sub(32, v5, 0x1) & 0xffffffff
+	v11 := prim.And(32, v4, v10) & 0xffffffff
+	v12 := prim.Shl(64, 0x1, v11)
+	v13 := prim.Sub(64, v12, 0x1)
+	v14 := prim.Select(1, v6, 0xffffffffffffffff, v13)
+	return v14, 0
+}
+
+func vectorda34dc99055dc302(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	c := call.c
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v1 := b.narrow(n)
+		v2 := prim.LShr(32, v0, v1) & 0xffffffff
+		v4 := prim.And(32, v2, 0x7f) & 0xffffffff
+		v5 := c.narrow(n)
+		v6 := prim.Eq(32, v4, v5) & 1
+		v10 := prim.Sub(32, v5, 0x1) & 0xffffffff
+		v11 := prim.And(32, v4, v10) & 0xffffffff
+		v12 := prim.Shl(64, 0x1, v11)
+		v13 := prim.Sub(64, v12, 0x1)
+		v14 := prim.Select(1, v6, 0xffffffffffffffff, v13)
+		dst.setWide(n, v14)
 	}
 	return flags
 }
@@ -10706,6 +11520,36 @@ func vectore017af5b7c620c84(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v36 := prim.F32ToF16(32, v35) & 0xffffffff
 		v37 := prim.Select(1, v28, v12, v36) & 0xffffffff
 		dst.setNarrow(n, v37)
+	}
+	return flags
+}
+
+func scalare07b6c24dadc7fb5(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v1 := b
+	v2 := prim.Add(32, v0, v1) & 0xffffffff
+	v4 := prim.LShr(32, v2, 0x2) & 0xffffffff
+	v6 := prim.And(32, v4, 0x1f) & 0xffffffff
+	v7 := c
+	v9 := prim.And(32, v7, 0x20) & 0xffffffff
+	v10 := prim.Or(32, v6, v9) & 0xffffffff
+	return v10, 0
+}
+
+func vectore07b6c24dadc7fb5(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	c := call.c
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v1 := b.narrow(n)
+		v2 := prim.Add(32, v0, v1) & 0xffffffff
+		v4 := prim.LShr(32, v2, 0x2) & 0xffffffff
+		v6 := prim.And(32, v4, 0x1f) & 0xffffffff
+		v7 := c.narrow(n)
+		v9 := prim.And(32, v7, 0x20) & 0xffffffff
+		v10 := prim.Or(32, v6, v9) & 0xffffffff
+		dst.setNarrow(n, v10)
 	}
 	return flags
 }
@@ -11996,6 +12840,31 @@ func vectorf51de98929b6d292(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func scalarf52e81303fe2a880(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v1 := b
+	v2 := prim.And(32, v0, v1) & 0xffffffff
+	v4 := prim.Eq(32, v2, 0x0) & 1
+	v6 := prim.Xor(1, v4, 0x1) & 1
+	v7 := prim.SExt(1, v6)
+	return v7, 0
+}
+
+func vectorf52e81303fe2a880(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v1 := b.narrow(n)
+		v2 := prim.And(32, v0, v1) & 0xffffffff
+		v4 := prim.Eq(32, v2, 0x0) & 1
+		v6 := prim.Xor(1, v4, 0x1) & 1
+		v7 := prim.SExt(1, v6)
+		dst.setWide(n, v7)
+	}
+	return flags
+}
+
 func vectorf57efa8945ca4acf(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -12187,6 +13056,56 @@ func vectorf6d7960110e41b26(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func scalarf71c9540bae1e736(a, b, c, cond uint64) (value, flag uint64) {
+	v1 := b
+	v3 := prim.LShr(32, v1, 0x10) & 0xffffffff
+	v5 := prim.And(32, v3, 0x3fff) & 0xffffffff
+	v7 := prim.MaxU(32, v5, 0x1) & 0xffffffff
+	v8 := prim.ZExt(32, v7)
+	v9 := c
+	v10 := prim.ZExt(32, v9)
+	v11 := prim.Mul(64, v8, v10)
+	v12 := a
+	v13 := prim.ZExt(32, v12)
+	v14 := prim.MinU(64, v11, v13)
+	v15 := prim.Sub(64, v11, v14)
+	v17 := prim.Add(64, v15, 0x3)
+	v19 := prim.LShr(64, v17, 0x2)
+	v21 := prim.MinU(64, v19, 0x10)
+	v22 := prim.Trunc(64, v21) & 0xffffffff
+	v23 := prim.Shl(64, 0x1, v22)
+	v24 := prim.Sub(64, v23, 0x1)
+	return v24, 0
+}
+
+func vectorf71c9540bae1e736(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	c := call.c
+	for n := range call.lanes {
+		v1 := b.narrow(n)
+		v3 := prim.LShr(32, v1, 0x10) & 0xffffffff
+		v5 := prim.And(32, v3, 0x3fff) & 0xffffffff
+		v7 := prim.MaxU(32, v5, 0x1) & 0xffffffff
+		v8 := prim.ZExt(32, v7)
+		v9 := c.narrow(n)
+		v10 := prim.ZExt(32, v9)
+		v11 := prim.Mul(64, v8, v10)
+		v12 := a.narrow(n)
+		v13 := prim.ZExt(32, v12)
+		v14 := prim.MinU(64, v11, v13)
+		v15 := prim.Sub(64, v11, v14)
+		v17 := prim.Add(64, v15, 0x3)
+		v19 := prim.LShr(64, v17, 0x2)
+		v21 := prim.MinU(64, v19, 0x10)
+		v22 := prim.Trunc(64, v21) & 0xffffffff
+		v23 := prim.Shl(64, 0x1, v22)
+		v24 := prim.Sub(64, v23, 0x1)
+		dst.setWide(n, v24)
+	}
+	return flags
+}
+
 func vectorf73af3988a67b7f5(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -12219,6 +13138,38 @@ func vectorf73af3988a67b7f5(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v29 := prim.Or(32, v25, v28) & 0xffffffff
 		v30 := prim.Select(1, v17, v21, v29) & 0xffffffff
 		dst.setNarrow(n, v30)
+	}
+	return flags
+}
+
+func scalarf79006b82e21bef9(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.LShr(64, v0, 0x20)
+	v3 := prim.Trunc(64, v2) & 0xffffffff
+	v5 := prim.LShr(32, v3, 0x17) & 0xffffffff
+	v7 := prim.And(32, v5, 0x1) & 0xffffffff
+	v9 := prim.Eq(32, v7, 0x0) & 1
+	v11 := prim.Xor(1, v9, 0x1) & 1
+	v13 := prim.Trunc(64, v0) & 0xffffffff
+	v14 := prim.ZExt(32, v13)
+	v15 := prim.Select(1, v11, 0x200000000, v14)
+	return v15, 0
+}
+
+func vectorf79006b82e21bef9(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	for n := range call.lanes {
+		v0 := a.wide(n)
+		v2 := prim.LShr(64, v0, 0x20)
+		v3 := prim.Trunc(64, v2) & 0xffffffff
+		v5 := prim.LShr(32, v3, 0x17) & 0xffffffff
+		v7 := prim.And(32, v5, 0x1) & 0xffffffff
+		v9 := prim.Eq(32, v7, 0x0) & 1
+		v11 := prim.Xor(1, v9, 0x1) & 1
+		v13 := prim.Trunc(64, v0) & 0xffffffff
+		v14 := prim.ZExt(32, v13)
+		v15 := prim.Select(1, v11, 0x200000000, v14)
+		dst.setWide(n, v15)
 	}
 	return flags
 }
@@ -12341,6 +13292,32 @@ func scalarf9a14d8d0bf8c3cb(a, b, c, cond uint64) (value, flag uint64) {
 	v6 := prim.Eq(32, v4, 0x0) & 1
 	v8 := prim.Xor(1, v6, 0x1) & 1
 	return v4, v8
+}
+
+func scalarf9c4872601102597(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v1 := b
+	v2 := c
+	v4 := prim.AShr(32, v2, 0x1f) & 0xffffffff
+	v5 := prim.And(32, v1, v4) & 0xffffffff
+	v6 := prim.Add(32, v0, v5) & 0xffffffff
+	return v6, 0
+}
+
+func vectorf9c4872601102597(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	c := call.c
+	for n := range call.lanes {
+		v0 := a.narrow(n)
+		v1 := b.narrow(n)
+		v2 := c.narrow(n)
+		v4 := prim.AShr(32, v2, 0x1f) & 0xffffffff
+		v5 := prim.And(32, v1, v4) & 0xffffffff
+		v6 := prim.Add(32, v0, v5) & 0xffffffff
+		dst.setNarrow(n, v6)
+	}
+	return flags
 }
 
 func scalarfaca8777bf550a65(a, b, c, cond uint64) (value, flag uint64) {
@@ -12626,538 +13603,564 @@ var generated = map[uint64]entry{
 	0x0947244eb02c3650: {scalar0947244eb02c3650, vector0947244eb02c3650, 20},
 	0x0997f1f89f5cb33f: {nil, vector0997f1f89f5cb33f, 21},
 	0x0a2ffdb80f8962b7: {nil, vector0a2ffdb80f8962b7, 22},
-	0x0acfeb6fee7859dc: {nil, vector0acfeb6fee7859dc, 23},
-	0x0cb3ce81344bb2a9: {nil, vector0cb3ce81344bb2a9, 24},
-	0x0cf6901965d638fe: {nil, vector0cf6901965d638fe, 25},
+	0x0a80c8e3ceec5e6e: {scalar0a80c8e3ceec5e6e, vector0a80c8e3ceec5e6e, 23},
+	0x0acfeb6fee7859dc: {nil, vector0acfeb6fee7859dc, 24},
+	0x0cb3ce81344bb2a9: {nil, vector0cb3ce81344bb2a9, 25},
+	0x0cf6901965d638fe: {nil, vector0cf6901965d638fe, 26},
 	0x0d6168dc62d3a701: {scalar0d6168dc62d3a701, nil, 0},
-	0x0d7e570307d911f9: {nil, vector0d7e570307d911f9, 26},
-	0x0e10e002fe509fd4: {nil, vector0e10e002fe509fd4, 27},
+	0x0d7e570307d911f9: {nil, vector0d7e570307d911f9, 27},
+	0x0e10e002fe509fd4: {nil, vector0e10e002fe509fd4, 28},
 	0x0e39a7ecb942f64e: {scalar0e39a7ecb942f64e, nil, 0},
-	0x0ec69092f2090478: {nil, vector0ec69092f2090478, 28},
+	0x0ec69092f2090478: {nil, vector0ec69092f2090478, 29},
 	0x0f185ff289b89078: {scalar0f185ff289b89078, nil, 0},
-	0x0f4b0a3be118eb80: {scalar0f4b0a3be118eb80, vector0f4b0a3be118eb80, 29},
-	0x0f619f0dbbdf2aa9: {scalar0f619f0dbbdf2aa9, vector0f619f0dbbdf2aa9, 30},
+	0x0f4b0a3be118eb80: {scalar0f4b0a3be118eb80, vector0f4b0a3be118eb80, 30},
+	0x0f619f0dbbdf2aa9: {scalar0f619f0dbbdf2aa9, vector0f619f0dbbdf2aa9, 31},
 	0x10598ea2af923cef: {scalar10598ea2af923cef, nil, 0},
-	0x10695d8b84223e43: {nil, vector10695d8b84223e43, 31},
-	0x106ae6be582d6840: {scalar106ae6be582d6840, vector106ae6be582d6840, 32},
+	0x10695d8b84223e43: {nil, vector10695d8b84223e43, 32},
+	0x106ae6be582d6840: {scalar106ae6be582d6840, vector106ae6be582d6840, 33},
 	0x10b73df23cef47b9: {scalar10b73df23cef47b9, nil, 0},
+	0x10d3fed8a4851846: {scalar10d3fed8a4851846, vector10d3fed8a4851846, 34},
 	0x11eba1d66c82f416: {scalar11eba1d66c82f416, nil, 0},
-	0x11fe24a0bfb09c72: {nil, vector11fe24a0bfb09c72, 33},
-	0x12541b561d55c8a4: {scalar12541b561d55c8a4, vector12541b561d55c8a4, 34},
-	0x1292d1609c22ba78: {nil, vector1292d1609c22ba78, 35},
-	0x14d66fa0447c3d29: {scalar14d66fa0447c3d29, vector14d66fa0447c3d29, 36},
-	0x14f5d32da4fe3df4: {scalar14f5d32da4fe3df4, vector14f5d32da4fe3df4, 37},
-	0x15385817b825686d: {nil, vector15385817b825686d, 38},
+	0x11fe24a0bfb09c72: {nil, vector11fe24a0bfb09c72, 35},
+	0x12541b561d55c8a4: {scalar12541b561d55c8a4, vector12541b561d55c8a4, 36},
+	0x1292d1609c22ba78: {nil, vector1292d1609c22ba78, 37},
+	0x1315f8f78cb4d7a5: {nil, vector1315f8f78cb4d7a5, 38},
+	0x144f89405a918529: {scalar144f89405a918529, vector144f89405a918529, 39},
+	0x14d66fa0447c3d29: {scalar14d66fa0447c3d29, vector14d66fa0447c3d29, 40},
+	0x14f5d32da4fe3df4: {scalar14f5d32da4fe3df4, vector14f5d32da4fe3df4, 41},
+	0x15385817b825686d: {nil, vector15385817b825686d, 42},
 	0x162f583e8387491e: {scalar162f583e8387491e, nil, 0},
-	0x16f170bf86ab3c08: {nil, vector16f170bf86ab3c08, 39},
-	0x172294809282082c: {scalar172294809282082c, vector172294809282082c, 40},
-	0x177db732e6584b4a: {nil, vector177db732e6584b4a, 41},
-	0x179be06eb5eb25e2: {nil, vector179be06eb5eb25e2, 42},
-	0x188ea4ebcfdcf443: {nil, vector188ea4ebcfdcf443, 43},
-	0x18916835aebd4a86: {scalar18916835aebd4a86, vector18916835aebd4a86, 44},
+	0x16f170bf86ab3c08: {nil, vector16f170bf86ab3c08, 43},
+	0x172294809282082c: {scalar172294809282082c, vector172294809282082c, 44},
+	0x177db732e6584b4a: {nil, vector177db732e6584b4a, 45},
+	0x179be06eb5eb25e2: {nil, vector179be06eb5eb25e2, 46},
+	0x188ea4ebcfdcf443: {nil, vector188ea4ebcfdcf443, 47},
+	0x18916835aebd4a86: {scalar18916835aebd4a86, vector18916835aebd4a86, 48},
 	0x193704b1e6f2549d: {scalar193704b1e6f2549d, nil, 0},
-	0x193a691fc875f8a3: {nil, vector193a691fc875f8a3, 45},
+	0x193a691fc875f8a3: {nil, vector193a691fc875f8a3, 49},
 	0x19cab6e51e4aa7c7: {scalar19cab6e51e4aa7c7, nil, 0},
-	0x1a196fb23a0c456e: {scalar1a196fb23a0c456e, vector1a196fb23a0c456e, 46},
-	0x1a31c46594a6e38a: {nil, vector1a31c46594a6e38a, 47},
-	0x1a3d22ccec3bb5a4: {nil, vector1a3d22ccec3bb5a4, 48},
-	0x1af353158f238889: {nil, vector1af353158f238889, 49},
+	0x1a196fb23a0c456e: {scalar1a196fb23a0c456e, vector1a196fb23a0c456e, 50},
+	0x1a31c46594a6e38a: {nil, vector1a31c46594a6e38a, 51},
+	0x1a3d22ccec3bb5a4: {nil, vector1a3d22ccec3bb5a4, 52},
+	0x1af353158f238889: {nil, vector1af353158f238889, 53},
 	0x1b9d4ea8b5748a71: {scalar1b9d4ea8b5748a71, nil, 0},
 	0x1cffb0b29a3568d9: {scalar1cffb0b29a3568d9, nil, 0},
-	0x1d5b288535af1a05: {nil, vector1d5b288535af1a05, 50},
-	0x1dcf9cc6d7e58f1a: {nil, vector1dcf9cc6d7e58f1a, 51},
-	0x1e2c0b05ffd2d663: {nil, vector1e2c0b05ffd2d663, 52},
-	0x1e5c43a2d2ab1bb6: {scalar1e5c43a2d2ab1bb6, vector1e5c43a2d2ab1bb6, 53},
-	0x1e60e3ea9bf2929b: {nil, vector1e60e3ea9bf2929b, 54},
-	0x1e9510b8dd72126d: {nil, vector1e9510b8dd72126d, 55},
-	0x1fac884815fe8eb1: {nil, vector1fac884815fe8eb1, 56},
-	0x1fca1b00665e455d: {nil, vector1fca1b00665e455d, 57},
+	0x1d5b288535af1a05: {nil, vector1d5b288535af1a05, 54},
+	0x1dcf9cc6d7e58f1a: {nil, vector1dcf9cc6d7e58f1a, 55},
+	0x1e2c0b05ffd2d663: {nil, vector1e2c0b05ffd2d663, 56},
+	0x1e5c43a2d2ab1bb6: {scalar1e5c43a2d2ab1bb6, vector1e5c43a2d2ab1bb6, 57},
+	0x1e60e3ea9bf2929b: {nil, vector1e60e3ea9bf2929b, 58},
+	0x1e9510b8dd72126d: {nil, vector1e9510b8dd72126d, 59},
+	0x1f5c0ec9abe801db: {nil, vector1f5c0ec9abe801db, 60},
+	0x1fac884815fe8eb1: {nil, vector1fac884815fe8eb1, 61},
+	0x1fca1b00665e455d: {nil, vector1fca1b00665e455d, 62},
 	0x202f6bbc1c50c529: {scalar202f6bbc1c50c529, nil, 0},
-	0x20af81de230dcde7: {nil, vector20af81de230dcde7, 58},
-	0x20baa8f054a7bdb7: {nil, vector20baa8f054a7bdb7, 59},
-	0x212c14e401d58e0f: {scalar212c14e401d58e0f, vector212c14e401d58e0f, 60},
-	0x212e367bd5cabf09: {nil, vector212e367bd5cabf09, 61},
-	0x2168b53a3084b6aa: {nil, vector2168b53a3084b6aa, 62},
+	0x20af81de230dcde7: {nil, vector20af81de230dcde7, 63},
+	0x20baa8f054a7bdb7: {nil, vector20baa8f054a7bdb7, 64},
+	0x212c14e401d58e0f: {scalar212c14e401d58e0f, vector212c14e401d58e0f, 65},
+	0x212e367bd5cabf09: {nil, vector212e367bd5cabf09, 66},
+	0x2168b53a3084b6aa: {nil, vector2168b53a3084b6aa, 67},
 	0x218c5d851d5375d9: {scalar218c5d851d5375d9, nil, 0},
-	0x21d686fa478dbb07: {scalar21d686fa478dbb07, vector21d686fa478dbb07, 63},
-	0x2309165f6717a9c6: {nil, vector2309165f6717a9c6, 64},
+	0x21d686fa478dbb07: {scalar21d686fa478dbb07, vector21d686fa478dbb07, 68},
+	0x2309165f6717a9c6: {nil, vector2309165f6717a9c6, 69},
 	0x234be807e9f61bf2: {scalar234be807e9f61bf2, nil, 0},
 	0x23a3cd903aa9da39: {scalar23a3cd903aa9da39, nil, 0},
-	0x24be45942dc06fb8: {scalar24be45942dc06fb8, vector24be45942dc06fb8, 65},
-	0x25f36e94f639ee66: {nil, vector25f36e94f639ee66, 66},
+	0x24be45942dc06fb8: {scalar24be45942dc06fb8, vector24be45942dc06fb8, 70},
+	0x25f36e94f639ee66: {nil, vector25f36e94f639ee66, 71},
 	0x260198e4068a22ca: {scalar260198e4068a22ca, nil, 0},
-	0x2670f43e13cdc2e1: {nil, vector2670f43e13cdc2e1, 67},
-	0x26c3cf394179f539: {nil, vector26c3cf394179f539, 68},
-	0x2738ad733e4976eb: {nil, vector2738ad733e4976eb, 69},
-	0x276305aafaa1329f: {scalar276305aafaa1329f, vector276305aafaa1329f, 70},
-	0x27919b4ca808cc4d: {nil, vector27919b4ca808cc4d, 71},
-	0x2815af2c06495d3d: {nil, vector2815af2c06495d3d, 72},
-	0x281f27f99fe2704e: {nil, vector281f27f99fe2704e, 73},
-	0x28d6788d33b57451: {nil, vector28d6788d33b57451, 74},
-	0x29562d039addad0f: {scalar29562d039addad0f, vector29562d039addad0f, 75},
-	0x2a03fffe4995afde: {nil, vector2a03fffe4995afde, 76},
-	0x2a6e8326335730e7: {nil, vector2a6e8326335730e7, 77},
+	0x2670f43e13cdc2e1: {nil, vector2670f43e13cdc2e1, 72},
+	0x26c3cf394179f539: {nil, vector26c3cf394179f539, 73},
+	0x2738ad733e4976eb: {nil, vector2738ad733e4976eb, 74},
+	0x276305aafaa1329f: {scalar276305aafaa1329f, vector276305aafaa1329f, 75},
+	0x27919b4ca808cc4d: {nil, vector27919b4ca808cc4d, 76},
+	0x2815af2c06495d3d: {nil, vector2815af2c06495d3d, 77},
+	0x281f27f99fe2704e: {nil, vector281f27f99fe2704e, 78},
+	0x28d6788d33b57451: {nil, vector28d6788d33b57451, 79},
+	0x29562d039addad0f: {scalar29562d039addad0f, vector29562d039addad0f, 80},
+	0x2a03fffe4995afde: {nil, vector2a03fffe4995afde, 81},
+	0x2a6e8326335730e7: {nil, vector2a6e8326335730e7, 82},
 	0x2aae71eff5bf72d4: {scalar2aae71eff5bf72d4, nil, 0},
-	0x2b3d3ab5f410bc83: {scalar2b3d3ab5f410bc83, vector2b3d3ab5f410bc83, 78},
-	0x2b4c803791d3d912: {nil, vector2b4c803791d3d912, 79},
-	0x2b6accf81ff3843a: {nil, vector2b6accf81ff3843a, 80},
-	0x2b8afa616a7f18e7: {nil, vector2b8afa616a7f18e7, 81},
-	0x2bb3df29aa4fd523: {nil, vector2bb3df29aa4fd523, 82},
-	0x2bc7a84509a70bd6: {nil, vector2bc7a84509a70bd6, 83},
-	0x2c1abb96bce06d0a: {scalar2c1abb96bce06d0a, vector2c1abb96bce06d0a, 84},
-	0x2c837c33c5f4ba0a: {nil, vector2c837c33c5f4ba0a, 85},
-	0x2d8a9ff54c07e5bf: {nil, vector2d8a9ff54c07e5bf, 86},
-	0x2e2cddead9b1ee8e: {scalar2e2cddead9b1ee8e, vector2e2cddead9b1ee8e, 87},
-	0x2f11a54d96ad84df: {scalar2f11a54d96ad84df, vector2f11a54d96ad84df, 88},
-	0x2f6ebbafbd0ca0f9: {nil, vector2f6ebbafbd0ca0f9, 89},
-	0x2f9b5de51943149b: {nil, vector2f9b5de51943149b, 90},
-	0x2faad99f5a31cfab: {nil, vector2faad99f5a31cfab, 91},
-	0x31066f1937297d71: {nil, vector31066f1937297d71, 92},
-	0x314d7eb192255e96: {nil, vector314d7eb192255e96, 93},
-	0x31602725a8113a20: {scalar31602725a8113a20, nil, 0},
-	0x3332988bfc963ea9: {nil, vector3332988bfc963ea9, 94},
-	0x333a006bfd714752: {scalar333a006bfd714752, vector333a006bfd714752, 95},
+	0x2b3d3ab5f410bc83: {scalar2b3d3ab5f410bc83, vector2b3d3ab5f410bc83, 83},
+	0x2b4c803791d3d912: {nil, vector2b4c803791d3d912, 84},
+	0x2b6accf81ff3843a: {nil, vector2b6accf81ff3843a, 85},
+	0x2b8afa616a7f18e7: {nil, vector2b8afa616a7f18e7, 86},
+	0x2bb3df29aa4fd523: {nil, vector2bb3df29aa4fd523, 87},
+	0x2bc7a84509a70bd6: {nil, vector2bc7a84509a70bd6, 88},
+	0x2c0df4696aca4b5a: {nil, vector2c0df4696aca4b5a, 89},
+	0x2c1abb96bce06d0a: {scalar2c1abb96bce06d0a, vector2c1abb96bce06d0a, 90},
+	0x2c837c33c5f4ba0a: {nil, vector2c837c33c5f4ba0a, 91},
+	0x2d8a9ff54c07e5bf: {nil, vector2d8a9ff54c07e5bf, 92},
+	0x2e2cddead9b1ee8e: {scalar2e2cddead9b1ee8e, vector2e2cddead9b1ee8e, 93},
+	0x2f11a54d96ad84df: {scalar2f11a54d96ad84df, vector2f11a54d96ad84df, 94},
+	0x2f6ebbafbd0ca0f9: {nil, vector2f6ebbafbd0ca0f9, 95},
+	0x2f9b5de51943149b: {nil, vector2f9b5de51943149b, 96},
+	0x2faad99f5a31cfab: {nil, vector2faad99f5a31cfab, 97},
+	0x31066f1937297d71: {nil, vector31066f1937297d71, 98},
+	0x314d7eb192255e96: {nil, vector314d7eb192255e96, 99},
+	0x31602725a8113a20: {scalar31602725a8113a20, vector31602725a8113a20, 100},
+	0x3332988bfc963ea9: {nil, vector3332988bfc963ea9, 101},
+	0x333a006bfd714752: {scalar333a006bfd714752, vector333a006bfd714752, 102},
 	0x33b52ae02ff76413: {scalar33b52ae02ff76413, nil, 0},
 	0x346940b29f4602dc: {scalar346940b29f4602dc, nil, 0},
 	0x34c6a2c664c13750: {scalar34c6a2c664c13750, nil, 0},
-	0x353a7a2916a3310e: {scalar353a7a2916a3310e, vector353a7a2916a3310e, 96},
+	0x353a7a2916a3310e: {scalar353a7a2916a3310e, vector353a7a2916a3310e, 103},
 	0x35875e31f14f79d3: {scalar35875e31f14f79d3, nil, 0},
-	0x35babf986a7d575a: {nil, vector35babf986a7d575a, 97},
-	0x366e12291158112b: {nil, vector366e12291158112b, 98},
-	0x370e05ef53c8c01c: {nil, vector370e05ef53c8c01c, 99},
+	0x35babf986a7d575a: {nil, vector35babf986a7d575a, 104},
+	0x366e12291158112b: {nil, vector366e12291158112b, 105},
+	0x370e05ef53c8c01c: {nil, vector370e05ef53c8c01c, 106},
 	0x371e128fd640d140: {scalar371e128fd640d140, nil, 0},
 	0x37515cffc11ca187: {scalar37515cffc11ca187, nil, 0},
-	0x376ddf053182c7f1: {nil, vector376ddf053182c7f1, 100},
+	0x376ddf053182c7f1: {nil, vector376ddf053182c7f1, 107},
 	0x379426173fa99c5e: {scalar379426173fa99c5e, nil, 0},
-	0x38f910033a09ddae: {scalar38f910033a09ddae, vector38f910033a09ddae, 101},
-	0x393cffa854d07ef8: {scalar393cffa854d07ef8, vector393cffa854d07ef8, 102},
-	0x39afefe5aa58c4bf: {scalar39afefe5aa58c4bf, vector39afefe5aa58c4bf, 103},
-	0x3a53e0bc10401f43: {nil, vector3a53e0bc10401f43, 104},
+	0x38f910033a09ddae: {scalar38f910033a09ddae, vector38f910033a09ddae, 108},
+	0x393cffa854d07ef8: {scalar393cffa854d07ef8, vector393cffa854d07ef8, 109},
+	0x39afefe5aa58c4bf: {scalar39afefe5aa58c4bf, vector39afefe5aa58c4bf, 110},
+	0x3a53e0bc10401f43: {nil, vector3a53e0bc10401f43, 111},
 	0x3a9d20391ed4e597: {scalar3a9d20391ed4e597, nil, 0},
-	0x3aaa308c909f9df8: {scalar3aaa308c909f9df8, vector3aaa308c909f9df8, 105},
-	0x3aadb81d1416da07: {scalar3aadb81d1416da07, vector3aadb81d1416da07, 106},
-	0x3ad730a6adf4c422: {nil, vector3ad730a6adf4c422, 107},
-	0x3b29905878be8cf1: {nil, vector3b29905878be8cf1, 108},
+	0x3aaa308c909f9df8: {scalar3aaa308c909f9df8, vector3aaa308c909f9df8, 112},
+	0x3aadb81d1416da07: {scalar3aadb81d1416da07, vector3aadb81d1416da07, 113},
+	0x3ad730a6adf4c422: {scalar3ad730a6adf4c422, vector3ad730a6adf4c422, 114},
+	0x3b29905878be8cf1: {nil, vector3b29905878be8cf1, 115},
 	0x3b44244c8fd7ff4e: {scalar3b44244c8fd7ff4e, nil, 0},
-	0x3bce97a20f9c29b1: {nil, vector3bce97a20f9c29b1, 109},
-	0x3c16ebb268c1cf49: {scalar3c16ebb268c1cf49, vector3c16ebb268c1cf49, 110},
-	0x3f9949d1b7daf8ce: {nil, vector3f9949d1b7daf8ce, 111},
-	0x3ff52185771ea67a: {scalar3ff52185771ea67a, vector3ff52185771ea67a, 112},
-	0x40784e33e1b64bb7: {nil, vector40784e33e1b64bb7, 113},
+	0x3bce97a20f9c29b1: {nil, vector3bce97a20f9c29b1, 116},
+	0x3c16ebb268c1cf49: {scalar3c16ebb268c1cf49, vector3c16ebb268c1cf49, 117},
+	0x3f9949d1b7daf8ce: {nil, vector3f9949d1b7daf8ce, 118},
+	0x3ff52185771ea67a: {scalar3ff52185771ea67a, vector3ff52185771ea67a, 119},
+	0x40784e33e1b64bb7: {nil, vector40784e33e1b64bb7, 120},
 	0x413758f5f6668f03: {scalar413758f5f6668f03, nil, 0},
-	0x413a5b77dfedfe81: {nil, vector413a5b77dfedfe81, 114},
-	0x41cdfdb74078b692: {scalar41cdfdb74078b692, vector41cdfdb74078b692, 115},
-	0x434bf01eff4262b6: {nil, vector434bf01eff4262b6, 116},
+	0x413a5b77dfedfe81: {nil, vector413a5b77dfedfe81, 121},
+	0x41cdfdb74078b692: {scalar41cdfdb74078b692, vector41cdfdb74078b692, 122},
+	0x434bf01eff4262b6: {nil, vector434bf01eff4262b6, 123},
 	0x4375fc9368d3415e: {scalar4375fc9368d3415e, nil, 0},
-	0x438ccce6beb63aee: {nil, vector438ccce6beb63aee, 117},
-	0x43c0872498ef6d09: {nil, vector43c0872498ef6d09, 118},
-	0x4438b0b28fd8acac: {nil, vector4438b0b28fd8acac, 119},
-	0x448155b439caadc4: {nil, vector448155b439caadc4, 120},
-	0x4482d660818a47e0: {scalar4482d660818a47e0, vector4482d660818a47e0, 121},
-	0x46081cbbcdad3683: {scalar46081cbbcdad3683, vector46081cbbcdad3683, 122},
-	0x466daec147e48f03: {nil, vector466daec147e48f03, 123},
-	0x46ee0dca5cb88b8b: {nil, vector46ee0dca5cb88b8b, 124},
-	0x46fb8f7cdb96971a: {nil, vector46fb8f7cdb96971a, 125},
-	0x4748180c0ec23ae2: {scalar4748180c0ec23ae2, vector4748180c0ec23ae2, 126},
+	0x438ccce6beb63aee: {nil, vector438ccce6beb63aee, 124},
+	0x43c0872498ef6d09: {nil, vector43c0872498ef6d09, 125},
+	0x4438b0b28fd8acac: {nil, vector4438b0b28fd8acac, 126},
+	0x448155b439caadc4: {nil, vector448155b439caadc4, 127},
+	0x4482d660818a47e0: {scalar4482d660818a47e0, vector4482d660818a47e0, 128},
+	0x46081cbbcdad3683: {scalar46081cbbcdad3683, vector46081cbbcdad3683, 129},
+	0x466daec147e48f03: {nil, vector466daec147e48f03, 130},
+	0x46ee0dca5cb88b8b: {nil, vector46ee0dca5cb88b8b, 131},
+	0x46fb8f7cdb96971a: {nil, vector46fb8f7cdb96971a, 132},
+	0x4748180c0ec23ae2: {scalar4748180c0ec23ae2, vector4748180c0ec23ae2, 133},
 	0x4793a5b56a1fc1a6: {scalar4793a5b56a1fc1a6, nil, 0},
-	0x47a214770c8e1363: {scalar47a214770c8e1363, vector47a214770c8e1363, 127},
+	0x47a214770c8e1363: {scalar47a214770c8e1363, vector47a214770c8e1363, 134},
 	0x47eda7431f3b61f2: {scalar47eda7431f3b61f2, nil, 0},
 	0x4877a50c48707304: {scalar4877a50c48707304, nil, 0},
 	0x487c9d8e0d67005f: {scalar487c9d8e0d67005f, nil, 0},
-	0x491312844f765c62: {nil, vector491312844f765c62, 128},
+	0x491312844f765c62: {nil, vector491312844f765c62, 135},
 	0x492047b9bff6a577: {scalar492047b9bff6a577, nil, 0},
-	0x49a3f61da0866cde: {nil, vector49a3f61da0866cde, 129},
-	0x49ac45e9158a1ac5: {nil, vector49ac45e9158a1ac5, 130},
-	0x4a0aae353f0456c4: {nil, vector4a0aae353f0456c4, 131},
-	0x4a39962626a268db: {nil, vector4a39962626a268db, 132},
-	0x4ab49a7a7b9cff4e: {nil, vector4ab49a7a7b9cff4e, 133},
-	0x4b596d9e90ce1c64: {scalar4b596d9e90ce1c64, vector4b596d9e90ce1c64, 134},
-	0x4cb09d0b278b838c: {nil, vector4cb09d0b278b838c, 135},
-	0x4e73a70aa75550da: {nil, vector4e73a70aa75550da, 136},
-	0x4ed6f7bd644afc30: {scalar4ed6f7bd644afc30, vector4ed6f7bd644afc30, 137},
-	0x4f3090665e4bbb11: {nil, vector4f3090665e4bbb11, 138},
-	0x4f4be787fa0eec81: {nil, vector4f4be787fa0eec81, 139},
-	0x4f862b55aaf79421: {scalar4f862b55aaf79421, vector4f862b55aaf79421, 140},
+	0x49a3f61da0866cde: {nil, vector49a3f61da0866cde, 136},
+	0x49ac45e9158a1ac5: {nil, vector49ac45e9158a1ac5, 137},
+	0x4a0aae353f0456c4: {nil, vector4a0aae353f0456c4, 138},
+	0x4a39962626a268db: {nil, vector4a39962626a268db, 139},
+	0x4ab49a7a7b9cff4e: {nil, vector4ab49a7a7b9cff4e, 140},
+	0x4b596d9e90ce1c64: {scalar4b596d9e90ce1c64, vector4b596d9e90ce1c64, 141},
+	0x4cb09d0b278b838c: {nil, vector4cb09d0b278b838c, 142},
+	0x4e73a70aa75550da: {nil, vector4e73a70aa75550da, 143},
+	0x4ed6f7bd644afc30: {scalar4ed6f7bd644afc30, vector4ed6f7bd644afc30, 144},
+	0x4f3090665e4bbb11: {nil, vector4f3090665e4bbb11, 145},
+	0x4f4be787fa0eec81: {nil, vector4f4be787fa0eec81, 146},
+	0x4f862b55aaf79421: {scalar4f862b55aaf79421, vector4f862b55aaf79421, 147},
 	0x500730fe327784f4: {scalar500730fe327784f4, nil, 0},
-	0x502dae82b2112ca8: {nil, vector502dae82b2112ca8, 141},
+	0x502dae82b2112ca8: {nil, vector502dae82b2112ca8, 148},
 	0x50a9c8647bc53085: {scalar50a9c8647bc53085, nil, 0},
-	0x5110ab7b9af02dbc: {nil, vector5110ab7b9af02dbc, 142},
-	0x5135c176ce468e28: {nil, vector5135c176ce468e28, 143},
-	0x51c7ebdf06cb07a5: {nil, vector51c7ebdf06cb07a5, 144},
-	0x5225acb75c475ca4: {nil, vector5225acb75c475ca4, 145},
+	0x5110ab7b9af02dbc: {nil, vector5110ab7b9af02dbc, 149},
+	0x5135c176ce468e28: {nil, vector5135c176ce468e28, 150},
+	0x51c7ebdf06cb07a5: {nil, vector51c7ebdf06cb07a5, 151},
+	0x520b8349f41b1951: {scalar520b8349f41b1951, vector520b8349f41b1951, 152},
+	0x5225acb75c475ca4: {nil, vector5225acb75c475ca4, 153},
 	0x528c50e9d7d87dd1: {scalar528c50e9d7d87dd1, nil, 0},
-	0x52f162ca4b5999d2: {nil, vector52f162ca4b5999d2, 146},
-	0x5446c2c14992333b: {nil, vector5446c2c14992333b, 147},
-	0x562359582f172f5d: {scalar562359582f172f5d, vector562359582f172f5d, 148},
-	0x56a1cec11ef802c2: {nil, vector56a1cec11ef802c2, 149},
-	0x56b6a06f424fef9f: {nil, vector56b6a06f424fef9f, 150},
-	0x56d7977e1cc125a0: {scalar56d7977e1cc125a0, vector56d7977e1cc125a0, 151},
+	0x52f162ca4b5999d2: {nil, vector52f162ca4b5999d2, 154},
+	0x5446c2c14992333b: {nil, vector5446c2c14992333b, 155},
+	0x562359582f172f5d: {scalar562359582f172f5d, vector562359582f172f5d, 156},
+	0x56a1cec11ef802c2: {nil, vector56a1cec11ef802c2, 157},
+	0x56b6a06f424fef9f: {nil, vector56b6a06f424fef9f, 158},
+	0x56d7977e1cc125a0: {scalar56d7977e1cc125a0, vector56d7977e1cc125a0, 159},
 	0x571b3d211d84e944: {scalar571b3d211d84e944, nil, 0},
-	0x572761b8c082ecab: {scalar572761b8c082ecab, vector572761b8c082ecab, 152},
-	0x57b9b90f752148fe: {nil, vector57b9b90f752148fe, 153},
+	0x572761b8c082ecab: {scalar572761b8c082ecab, vector572761b8c082ecab, 160},
+	0x57b9b90f752148fe: {nil, vector57b9b90f752148fe, 161},
 	0x57f0531419f4b579: {scalar57f0531419f4b579, nil, 0},
-	0x58dfa4f9a72d739c: {nil, vector58dfa4f9a72d739c, 154},
+	0x58dfa4f9a72d739c: {nil, vector58dfa4f9a72d739c, 162},
 	0x59847c37fdcb4d8c: {scalar59847c37fdcb4d8c, nil, 0},
-	0x59b106db29209e90: {scalar59b106db29209e90, vector59b106db29209e90, 155},
+	0x59b106db29209e90: {scalar59b106db29209e90, vector59b106db29209e90, 163},
 	0x5aafade184906596: {scalar5aafade184906596, nil, 0},
 	0x5afe4ce9d49d820e: {scalar5afe4ce9d49d820e, nil, 0},
-	0x5b1d647362005a0d: {nil, vector5b1d647362005a0d, 156},
-	0x5b33ca733f8e8402: {nil, vector5b33ca733f8e8402, 157},
-	0x5b39b7e361e6cdc0: {nil, vector5b39b7e361e6cdc0, 158},
-	0x5bf5f5bfd2357fc4: {scalar5bf5f5bfd2357fc4, vector5bf5f5bfd2357fc4, 159},
-	0x5c27b9322f081537: {nil, vector5c27b9322f081537, 160},
-	0x5c2d0869f0f25be1: {nil, vector5c2d0869f0f25be1, 161},
-	0x5cf39aa9c0e86997: {scalar5cf39aa9c0e86997, vector5cf39aa9c0e86997, 162},
-	0x5d86c0d89e9b6dad: {nil, vector5d86c0d89e9b6dad, 163},
-	0x5e7b9f32a088a434: {scalar5e7b9f32a088a434, vector5e7b9f32a088a434, 164},
-	0x5f70859361c0fe41: {scalar5f70859361c0fe41, vector5f70859361c0fe41, 165},
-	0x5f70d6281d82b629: {nil, vector5f70d6281d82b629, 166},
-	0x6042074dd009eada: {nil, vector6042074dd009eada, 167},
-	0x60ba0b0f357d4c7d: {nil, vector60ba0b0f357d4c7d, 168},
+	0x5b1d647362005a0d: {nil, vector5b1d647362005a0d, 164},
+	0x5b33ca733f8e8402: {nil, vector5b33ca733f8e8402, 165},
+	0x5b39b7e361e6cdc0: {nil, vector5b39b7e361e6cdc0, 166},
+	0x5bf5f5bfd2357fc4: {scalar5bf5f5bfd2357fc4, vector5bf5f5bfd2357fc4, 167},
+	0x5c27b9322f081537: {nil, vector5c27b9322f081537, 168},
+	0x5c2d0869f0f25be1: {nil, vector5c2d0869f0f25be1, 169},
+	0x5cf39aa9c0e86997: {scalar5cf39aa9c0e86997, vector5cf39aa9c0e86997, 170},
+	0x5d86c0d89e9b6dad: {nil, vector5d86c0d89e9b6dad, 171},
+	0x5e7b9f32a088a434: {scalar5e7b9f32a088a434, vector5e7b9f32a088a434, 172},
+	0x5f70859361c0fe41: {scalar5f70859361c0fe41, vector5f70859361c0fe41, 173},
+	0x5f70d6281d82b629: {nil, vector5f70d6281d82b629, 174},
+	0x6042074dd009eada: {nil, vector6042074dd009eada, 175},
+	0x60ba0b0f357d4c7d: {nil, vector60ba0b0f357d4c7d, 176},
 	0x6103025a9b82d890: {scalar6103025a9b82d890, nil, 0},
 	0x614b9eec6dc06902: {scalar614b9eec6dc06902, nil, 0},
 	0x614cb00f0eed10cc: {scalar614cb00f0eed10cc, nil, 0},
-	0x617f5d20d5700392: {scalar617f5d20d5700392, vector617f5d20d5700392, 169},
+	0x617f5d20d5700392: {scalar617f5d20d5700392, vector617f5d20d5700392, 177},
 	0x61f8392149006be5: {scalar61f8392149006be5, nil, 0},
-	0x62b72063a94ffcaa: {nil, vector62b72063a94ffcaa, 170},
-	0x63014ffa06c1f5d4: {nil, vector63014ffa06c1f5d4, 171},
-	0x647aa96e33e66b4c: {nil, vector647aa96e33e66b4c, 172},
-	0x64fec2ac80d79091: {nil, vector64fec2ac80d79091, 173},
-	0x6700cac68bc0e510: {nil, vector6700cac68bc0e510, 174},
-	0x67155bbdef0d1dbc: {scalar67155bbdef0d1dbc, vector67155bbdef0d1dbc, 175},
-	0x673dc1f8dd12eec1: {scalar673dc1f8dd12eec1, vector673dc1f8dd12eec1, 176},
-	0x683cf6b7fb0000b7: {nil, vector683cf6b7fb0000b7, 177},
-	0x689edacc93caf5e2: {scalar689edacc93caf5e2, vector689edacc93caf5e2, 178},
-	0x68bae8cd512e5e28: {scalar68bae8cd512e5e28, vector68bae8cd512e5e28, 179},
-	0x6960a5971fac2012: {scalar6960a5971fac2012, vector6960a5971fac2012, 180},
+	0x6258872e6feaefe0: {scalar6258872e6feaefe0, vector6258872e6feaefe0, 178},
+	0x62b72063a94ffcaa: {nil, vector62b72063a94ffcaa, 179},
+	0x63014ffa06c1f5d4: {nil, vector63014ffa06c1f5d4, 180},
+	0x647aa96e33e66b4c: {nil, vector647aa96e33e66b4c, 181},
+	0x64fec2ac80d79091: {nil, vector64fec2ac80d79091, 182},
+	0x6700cac68bc0e510: {nil, vector6700cac68bc0e510, 183},
+	0x67155bbdef0d1dbc: {scalar67155bbdef0d1dbc, vector67155bbdef0d1dbc, 184},
+	0x673dc1f8dd12eec1: {scalar673dc1f8dd12eec1, vector673dc1f8dd12eec1, 185},
+	0x683cf6b7fb0000b7: {nil, vector683cf6b7fb0000b7, 186},
+	0x689edacc93caf5e2: {scalar689edacc93caf5e2, vector689edacc93caf5e2, 187},
+	0x68bae8cd512e5e28: {scalar68bae8cd512e5e28, vector68bae8cd512e5e28, 188},
+	0x6960a5971fac2012: {scalar6960a5971fac2012, vector6960a5971fac2012, 189},
 	0x69aa37a4ccd2799b: {scalar69aa37a4ccd2799b, nil, 0},
-	0x69bef279b9d49b49: {nil, vector69bef279b9d49b49, 181},
-	0x6a2c5ebff24b4943: {nil, vector6a2c5ebff24b4943, 182},
-	0x6acfef60c24fef7f: {nil, vector6acfef60c24fef7f, 183},
-	0x6dbd507a3ec2b7d9: {scalar6dbd507a3ec2b7d9, vector6dbd507a3ec2b7d9, 184},
-	0x70302d11c8fcda84: {scalar70302d11c8fcda84, vector70302d11c8fcda84, 185},
-	0x7044c7055aea9f7a: {nil, vector7044c7055aea9f7a, 186},
-	0x708187e6f84f906e: {nil, vector708187e6f84f906e, 187},
-	0x70f2b7c4d16600a5: {nil, vector70f2b7c4d16600a5, 188},
-	0x718f582c5d1feba5: {nil, vector718f582c5d1feba5, 189},
+	0x69bef279b9d49b49: {nil, vector69bef279b9d49b49, 190},
+	0x6a2c5ebff24b4943: {nil, vector6a2c5ebff24b4943, 191},
+	0x6a36d85c83a45bc3: {scalar6a36d85c83a45bc3, vector6a36d85c83a45bc3, 192},
+	0x6acfef60c24fef7f: {nil, vector6acfef60c24fef7f, 193},
+	0x6dbd507a3ec2b7d9: {scalar6dbd507a3ec2b7d9, vector6dbd507a3ec2b7d9, 194},
+	0x6e8e806870d58ce6: {scalar6e8e806870d58ce6, vector6e8e806870d58ce6, 195},
+	0x70302d11c8fcda84: {scalar70302d11c8fcda84, vector70302d11c8fcda84, 196},
+	0x7044c7055aea9f7a: {nil, vector7044c7055aea9f7a, 197},
+	0x708187e6f84f906e: {nil, vector708187e6f84f906e, 198},
+	0x70f2b7c4d16600a5: {nil, vector70f2b7c4d16600a5, 199},
+	0x718f582c5d1feba5: {nil, vector718f582c5d1feba5, 200},
 	0x71cac6242944f3a4: {scalar71cac6242944f3a4, nil, 0},
-	0x72385ff2de7c69d1: {scalar72385ff2de7c69d1, vector72385ff2de7c69d1, 190},
-	0x725c0b2037a29767: {scalar725c0b2037a29767, vector725c0b2037a29767, 191},
+	0x72385ff2de7c69d1: {scalar72385ff2de7c69d1, vector72385ff2de7c69d1, 201},
+	0x725c0b2037a29767: {scalar725c0b2037a29767, vector725c0b2037a29767, 202},
 	0x7308e901762a3c1a: {scalar7308e901762a3c1a, nil, 0},
-	0x73f541e4728256b0: {scalar73f541e4728256b0, vector73f541e4728256b0, 192},
-	0x75f8589c2c33d78f: {nil, vector75f8589c2c33d78f, 193},
-	0x75f8d2f2e85c3e4e: {nil, vector75f8d2f2e85c3e4e, 194},
-	0x766f52a0eb34bc5c: {nil, vector766f52a0eb34bc5c, 195},
-	0x781e37effd051f6e: {nil, vector781e37effd051f6e, 196},
-	0x78b51e41462fedaf: {nil, vector78b51e41462fedaf, 197},
+	0x73f541e4728256b0: {scalar73f541e4728256b0, vector73f541e4728256b0, 203},
+	0x75f8589c2c33d78f: {nil, vector75f8589c2c33d78f, 204},
+	0x75f8d2f2e85c3e4e: {nil, vector75f8d2f2e85c3e4e, 205},
+	0x766f52a0eb34bc5c: {nil, vector766f52a0eb34bc5c, 206},
+	0x781e37effd051f6e: {nil, vector781e37effd051f6e, 207},
+	0x78b51e41462fedaf: {nil, vector78b51e41462fedaf, 208},
 	0x79ef532f88b4a2de: {scalar79ef532f88b4a2de, nil, 0},
-	0x7a55fa0b75c144e6: {nil, vector7a55fa0b75c144e6, 198},
-	0x7ab620ba673be53e: {scalar7ab620ba673be53e, vector7ab620ba673be53e, 199},
-	0x7aca7a2538cda7da: {scalar7aca7a2538cda7da, vector7aca7a2538cda7da, 200},
+	0x7a55fa0b75c144e6: {nil, vector7a55fa0b75c144e6, 209},
+	0x7ab620ba673be53e: {scalar7ab620ba673be53e, vector7ab620ba673be53e, 210},
+	0x7aca7a2538cda7da: {scalar7aca7a2538cda7da, vector7aca7a2538cda7da, 211},
 	0x7ae0ae811a5f65af: {scalar7ae0ae811a5f65af, nil, 0},
-	0x7ae50fda1e5fbef9: {nil, vector7ae50fda1e5fbef9, 201},
-	0x7af457f9fc999128: {scalar7af457f9fc999128, vector7af457f9fc999128, 202},
-	0x7afd06a8b4e28fb0: {scalar7afd06a8b4e28fb0, vector7afd06a8b4e28fb0, 203},
-	0x7ba8df898727e9a6: {scalar7ba8df898727e9a6, vector7ba8df898727e9a6, 204},
-	0x7c49faba1170fdfe: {nil, vector7c49faba1170fdfe, 205},
-	0x7d238979098e944c: {scalar7d238979098e944c, vector7d238979098e944c, 206},
-	0x7d7f1c3dbc15ba87: {nil, vector7d7f1c3dbc15ba87, 207},
-	0x7ea4bf38f5fe2e63: {scalar7ea4bf38f5fe2e63, vector7ea4bf38f5fe2e63, 208},
+	0x7ae50fda1e5fbef9: {nil, vector7ae50fda1e5fbef9, 212},
+	0x7ae8b3baecda72f4: {scalar7ae8b3baecda72f4, vector7ae8b3baecda72f4, 213},
+	0x7af457f9fc999128: {scalar7af457f9fc999128, vector7af457f9fc999128, 214},
+	0x7afd06a8b4e28fb0: {scalar7afd06a8b4e28fb0, vector7afd06a8b4e28fb0, 215},
+	0x7ba8df898727e9a6: {scalar7ba8df898727e9a6, vector7ba8df898727e9a6, 216},
+	0x7c49faba1170fdfe: {nil, vector7c49faba1170fdfe, 217},
+	0x7cfc778cf9cd12ef: {scalar7cfc778cf9cd12ef, vector7cfc778cf9cd12ef, 218},
+	0x7d238979098e944c: {scalar7d238979098e944c, vector7d238979098e944c, 219},
+	0x7d7f1c3dbc15ba87: {nil, vector7d7f1c3dbc15ba87, 220},
+	0x7ea4bf38f5fe2e63: {scalar7ea4bf38f5fe2e63, vector7ea4bf38f5fe2e63, 221},
 	0x7eb6702161b58bab: {scalar7eb6702161b58bab, nil, 0},
-	0x7f539e593c9a89d4: {scalar7f539e593c9a89d4, vector7f539e593c9a89d4, 209},
-	0x7f85ee6825501c3d: {nil, vector7f85ee6825501c3d, 210},
-	0x7fe935b57fa64d26: {scalar7fe935b57fa64d26, vector7fe935b57fa64d26, 211},
+	0x7f539e593c9a89d4: {scalar7f539e593c9a89d4, vector7f539e593c9a89d4, 222},
+	0x7f85ee6825501c3d: {nil, vector7f85ee6825501c3d, 223},
+	0x7fe935b57fa64d26: {scalar7fe935b57fa64d26, vector7fe935b57fa64d26, 224},
 	0x801ccdfcb975e031: {scalar801ccdfcb975e031, nil, 0},
-	0x8041ee31badde821: {nil, vector8041ee31badde821, 212},
-	0x807dc1834a747373: {nil, vector807dc1834a747373, 213},
+	0x8041ee31badde821: {nil, vector8041ee31badde821, 225},
+	0x807dc1834a747373: {nil, vector807dc1834a747373, 226},
 	0x809673872f5351f2: {scalar809673872f5351f2, nil, 0},
 	0x809b1d37ff906b17: {scalar809b1d37ff906b17, nil, 0},
-	0x80a035b04ac104e1: {nil, vector80a035b04ac104e1, 214},
-	0x80a0aa8020e5d52c: {nil, vector80a0aa8020e5d52c, 215},
-	0x80ef0f847a2cabb1: {nil, vector80ef0f847a2cabb1, 216},
-	0x80fbaa1b5ce6a122: {nil, vector80fbaa1b5ce6a122, 217},
-	0x817a2906083745c6: {scalar817a2906083745c6, vector817a2906083745c6, 218},
-	0x82d9f4a101b360d2: {nil, vector82d9f4a101b360d2, 219},
-	0x83f62f9fd9af40f0: {nil, vector83f62f9fd9af40f0, 220},
-	0x840d44e420cf42b0: {nil, vector840d44e420cf42b0, 221},
-	0x851b462a69d20847: {scalar851b462a69d20847, vector851b462a69d20847, 222},
-	0x85ccc55f364ca5d3: {scalar85ccc55f364ca5d3, vector85ccc55f364ca5d3, 223},
-	0x8739f5e8af3eb919: {scalar8739f5e8af3eb919, vector8739f5e8af3eb919, 224},
-	0x886a1983f839ea43: {nil, vector886a1983f839ea43, 225},
-	0x88e0a18d3659311b: {nil, vector88e0a18d3659311b, 226},
-	0x896c2da09532f2d6: {scalar896c2da09532f2d6, vector896c2da09532f2d6, 227},
-	0x89b5e17267ab3f89: {nil, vector89b5e17267ab3f89, 228},
-	0x89bb4bc7578a1695: {scalar89bb4bc7578a1695, vector89bb4bc7578a1695, 229},
+	0x80a035b04ac104e1: {nil, vector80a035b04ac104e1, 227},
+	0x80a0aa8020e5d52c: {nil, vector80a0aa8020e5d52c, 228},
+	0x80ef0f847a2cabb1: {nil, vector80ef0f847a2cabb1, 229},
+	0x80fbaa1b5ce6a122: {nil, vector80fbaa1b5ce6a122, 230},
+	0x817a2906083745c6: {scalar817a2906083745c6, vector817a2906083745c6, 231},
+	0x82d9f4a101b360d2: {nil, vector82d9f4a101b360d2, 232},
+	0x83f62f9fd9af40f0: {nil, vector83f62f9fd9af40f0, 233},
+	0x840d44e420cf42b0: {nil, vector840d44e420cf42b0, 234},
+	0x851b462a69d20847: {scalar851b462a69d20847, vector851b462a69d20847, 235},
+	0x85ccc55f364ca5d3: {scalar85ccc55f364ca5d3, vector85ccc55f364ca5d3, 236},
+	0x86a443a57f060710: {scalar86a443a57f060710, vector86a443a57f060710, 237},
+	0x8739f5e8af3eb919: {scalar8739f5e8af3eb919, vector8739f5e8af3eb919, 238},
+	0x884a1eca00244a2a: {scalar884a1eca00244a2a, vector884a1eca00244a2a, 239},
+	0x886a1983f839ea43: {nil, vector886a1983f839ea43, 240},
+	0x88e0a18d3659311b: {nil, vector88e0a18d3659311b, 241},
+	0x896c2da09532f2d6: {scalar896c2da09532f2d6, vector896c2da09532f2d6, 242},
+	0x89b5e17267ab3f89: {nil, vector89b5e17267ab3f89, 243},
+	0x89bb4bc7578a1695: {scalar89bb4bc7578a1695, vector89bb4bc7578a1695, 244},
 	0x8aa3a347e92d7f23: {scalar8aa3a347e92d7f23, nil, 0},
-	0x8b9803854560bdf4: {nil, vector8b9803854560bdf4, 230},
-	0x8bcafdd64a3a1d3b: {scalar8bcafdd64a3a1d3b, vector8bcafdd64a3a1d3b, 231},
-	0x8bddd3f76e10a6d8: {scalar8bddd3f76e10a6d8, vector8bddd3f76e10a6d8, 232},
-	0x8c64760200844a38: {scalar8c64760200844a38, vector8c64760200844a38, 233},
-	0x8ca18f30f3f17088: {scalar8ca18f30f3f17088, vector8ca18f30f3f17088, 234},
-	0x8ddb4e3569d18454: {nil, vector8ddb4e3569d18454, 235},
-	0x8e1e48a44dd1b7cb: {scalar8e1e48a44dd1b7cb, vector8e1e48a44dd1b7cb, 236},
-	0x8e3faf36e71a5a81: {nil, vector8e3faf36e71a5a81, 237},
-	0x8e78785d4930e82e: {nil, vector8e78785d4930e82e, 238},
-	0x8f5262263ec9e263: {scalar8f5262263ec9e263, vector8f5262263ec9e263, 239},
-	0x8f6e6aeda21f1e1e: {nil, vector8f6e6aeda21f1e1e, 240},
-	0x8fb9d73f6add592d: {nil, vector8fb9d73f6add592d, 241},
+	0x8b9803854560bdf4: {nil, vector8b9803854560bdf4, 245},
+	0x8bcafdd64a3a1d3b: {scalar8bcafdd64a3a1d3b, vector8bcafdd64a3a1d3b, 246},
+	0x8bddd3f76e10a6d8: {scalar8bddd3f76e10a6d8, vector8bddd3f76e10a6d8, 247},
+	0x8ca18f30f3f17088: {scalar8ca18f30f3f17088, vector8ca18f30f3f17088, 248},
+	0x8ddb4e3569d18454: {nil, vector8ddb4e3569d18454, 249},
+	0x8e1e48a44dd1b7cb: {scalar8e1e48a44dd1b7cb, vector8e1e48a44dd1b7cb, 250},
+	0x8e3faf36e71a5a81: {nil, vector8e3faf36e71a5a81, 251},
+	0x8e78785d4930e82e: {nil, vector8e78785d4930e82e, 252},
+	0x8f5262263ec9e263: {scalar8f5262263ec9e263, vector8f5262263ec9e263, 253},
+	0x8f6e6aeda21f1e1e: {nil, vector8f6e6aeda21f1e1e, 254},
+	0x8fb9d73f6add592d: {nil, vector8fb9d73f6add592d, 255},
 	0x8fd29fed12df7a0c: {scalar8fd29fed12df7a0c, nil, 0},
-	0x901c2e8aecd098d2: {scalar901c2e8aecd098d2, vector901c2e8aecd098d2, 242},
-	0x904ff3d1082a4037: {scalar904ff3d1082a4037, vector904ff3d1082a4037, 243},
-	0x905bc7c8a8711388: {scalar905bc7c8a8711388, vector905bc7c8a8711388, 244},
-	0x90f4aeca2d777e55: {scalar90f4aeca2d777e55, vector90f4aeca2d777e55, 245},
-	0x919582c077cb8728: {nil, vector919582c077cb8728, 246},
-	0x9426daf3282460f8: {nil, vector9426daf3282460f8, 247},
-	0x96b14c505387fb7d: {nil, vector96b14c505387fb7d, 248},
-	0x96ec9b1f7516e797: {nil, vector96ec9b1f7516e797, 249},
+	0x901c2e8aecd098d2: {scalar901c2e8aecd098d2, vector901c2e8aecd098d2, 256},
+	0x904ff3d1082a4037: {scalar904ff3d1082a4037, vector904ff3d1082a4037, 257},
+	0x905bc7c8a8711388: {scalar905bc7c8a8711388, vector905bc7c8a8711388, 258},
+	0x90f4aeca2d777e55: {scalar90f4aeca2d777e55, vector90f4aeca2d777e55, 259},
+	0x919582c077cb8728: {nil, vector919582c077cb8728, 260},
+	0x9426daf3282460f8: {nil, vector9426daf3282460f8, 261},
+	0x95e9c4b599626891: {scalar95e9c4b599626891, vector95e9c4b599626891, 262},
+	0x96b14c505387fb7d: {nil, vector96b14c505387fb7d, 263},
+	0x96ec9b1f7516e797: {nil, vector96ec9b1f7516e797, 264},
+	0x97290f94c99bd8d7: {scalar97290f94c99bd8d7, vector97290f94c99bd8d7, 265},
 	0x98df447979a48f64: {scalar98df447979a48f64, nil, 0},
-	0x99233f4bbb0cb6de: {nil, vector99233f4bbb0cb6de, 250},
+	0x99233f4bbb0cb6de: {nil, vector99233f4bbb0cb6de, 266},
 	0x992d0ff46ec14ab6: {scalar992d0ff46ec14ab6, nil, 0},
-	0x993d899cd89b9ab9: {scalar993d899cd89b9ab9, vector993d899cd89b9ab9, 251},
-	0x99c6d26d26fde04d: {nil, vector99c6d26d26fde04d, 252},
-	0x99c7d7994ed9a839: {nil, vector99c7d7994ed9a839, 253},
-	0x9a155878d0704bc3: {nil, vector9a155878d0704bc3, 254},
-	0x9a5958021389e343: {nil, vector9a5958021389e343, 255},
-	0x9ad7896574f3b874: {nil, vector9ad7896574f3b874, 256},
-	0x9ae20382ba1c7d66: {scalar9ae20382ba1c7d66, vector9ae20382ba1c7d66, 257},
+	0x993d899cd89b9ab9: {scalar993d899cd89b9ab9, vector993d899cd89b9ab9, 267},
+	0x99c6d26d26fde04d: {nil, vector99c6d26d26fde04d, 268},
+	0x99c7d7994ed9a839: {nil, vector99c7d7994ed9a839, 269},
+	0x9a155878d0704bc3: {nil, vector9a155878d0704bc3, 270},
+	0x9a5958021389e343: {nil, vector9a5958021389e343, 271},
+	0x9a6133f94a5e79b8: {scalar9a6133f94a5e79b8, vector9a6133f94a5e79b8, 272},
+	0x9ad7896574f3b874: {nil, vector9ad7896574f3b874, 273},
+	0x9ae20382ba1c7d66: {scalar9ae20382ba1c7d66, vector9ae20382ba1c7d66, 274},
 	0x9bcfa3a096cfcf57: {scalar9bcfa3a096cfcf57, nil, 0},
-	0x9be6acfdefca293f: {nil, vector9be6acfdefca293f, 258},
+	0x9be6acfdefca293f: {nil, vector9be6acfdefca293f, 275},
 	0x9ce63fbca3317a3f: {scalar9ce63fbca3317a3f, nil, 0},
-	0x9ce75701e2542911: {scalar9ce75701e2542911, vector9ce75701e2542911, 259},
-	0x9ce9103a82a9e93b: {nil, vector9ce9103a82a9e93b, 260},
-	0x9e1ce6fe3b5508ec: {scalar9e1ce6fe3b5508ec, vector9e1ce6fe3b5508ec, 261},
+	0x9ce75701e2542911: {scalar9ce75701e2542911, vector9ce75701e2542911, 276},
+	0x9ce9103a82a9e93b: {nil, vector9ce9103a82a9e93b, 277},
+	0x9e1ce6fe3b5508ec: {scalar9e1ce6fe3b5508ec, vector9e1ce6fe3b5508ec, 278},
 	0x9e473df635e37126: {scalar9e473df635e37126, nil, 0},
-	0x9efb0a51344f44e6: {scalar9efb0a51344f44e6, vector9efb0a51344f44e6, 262},
-	0x9f007b1caa1859d9: {nil, vector9f007b1caa1859d9, 263},
-	0x9f0c865c830d9d24: {scalar9f0c865c830d9d24, vector9f0c865c830d9d24, 264},
+	0x9efb0a51344f44e6: {scalar9efb0a51344f44e6, vector9efb0a51344f44e6, 279},
+	0x9f007b1caa1859d9: {nil, vector9f007b1caa1859d9, 280},
+	0x9f0c865c830d9d24: {scalar9f0c865c830d9d24, vector9f0c865c830d9d24, 281},
 	0x9f4a68f967dd73cb: {scalar9f4a68f967dd73cb, nil, 0},
 	0x9fcf0755627abd07: {scalar9fcf0755627abd07, nil, 0},
-	0xa1708586c326e769: {nil, vectora1708586c326e769, 265},
+	0xa1708586c326e769: {nil, vectora1708586c326e769, 282},
 	0xa2597e9c0c6b25d7: {scalara2597e9c0c6b25d7, nil, 0},
-	0xa27515e111f07c9e: {nil, vectora27515e111f07c9e, 266},
-	0xa32803d823ef40a0: {nil, vectora32803d823ef40a0, 267},
+	0xa27515e111f07c9e: {nil, vectora27515e111f07c9e, 283},
+	0xa32803d823ef40a0: {nil, vectora32803d823ef40a0, 284},
 	0xa3649ed21d6b9980: {nil, vectora3649ed21d6b9980, 0},
-	0xa3c0a15089e2bcf4: {nil, vectora3c0a15089e2bcf4, 268},
-	0xa484736c1f0a16d4: {nil, vectora484736c1f0a16d4, 269},
-	0xa4cfdefc95a36c92: {nil, vectora4cfdefc95a36c92, 270},
-	0xa5c63cd13fdadd49: {nil, vectora5c63cd13fdadd49, 271},
-	0xa5ed0835a95483d3: {scalara5ed0835a95483d3, vectora5ed0835a95483d3, 272},
-	0xa621c4d347829c6b: {scalara621c4d347829c6b, vectora621c4d347829c6b, 273},
-	0xa64639210f75003c: {nil, vectora64639210f75003c, 274},
+	0xa3c0a15089e2bcf4: {nil, vectora3c0a15089e2bcf4, 285},
+	0xa484736c1f0a16d4: {nil, vectora484736c1f0a16d4, 286},
+	0xa4cfdefc95a36c92: {nil, vectora4cfdefc95a36c92, 287},
+	0xa5c63cd13fdadd49: {nil, vectora5c63cd13fdadd49, 288},
+	0xa5ed0835a95483d3: {scalara5ed0835a95483d3, vectora5ed0835a95483d3, 289},
+	0xa621c4d347829c6b: {scalara621c4d347829c6b, vectora621c4d347829c6b, 290},
+	0xa64639210f75003c: {nil, vectora64639210f75003c, 291},
 	0xa646e14e93d80b29: {scalara646e14e93d80b29, nil, 0},
 	0xa6493110d6ff3f3f: {scalara6493110d6ff3f3f, nil, 0},
 	0xa686cca832d21054: {scalara686cca832d21054, nil, 0},
-	0xa78f9dd461d22136: {scalara78f9dd461d22136, vectora78f9dd461d22136, 275},
+	0xa78f9dd461d22136: {scalara78f9dd461d22136, vectora78f9dd461d22136, 292},
 	0xa7cb5b04bf703620: {scalara7cb5b04bf703620, nil, 0},
-	0xa82fcdf21ddd65a5: {nil, vectora82fcdf21ddd65a5, 276},
-	0xa841acc5c7990ce1: {nil, vectora841acc5c7990ce1, 277},
-	0xa8aa95282ab1cdaf: {nil, vectora8aa95282ab1cdaf, 278},
-	0xa91e7d8da21e1d45: {nil, vectora91e7d8da21e1d45, 279},
-	0xa942a15884cd66d8: {nil, vectora942a15884cd66d8, 280},
+	0xa82fcdf21ddd65a5: {nil, vectora82fcdf21ddd65a5, 293},
+	0xa841acc5c7990ce1: {nil, vectora841acc5c7990ce1, 294},
+	0xa84d1d0e274c9170: {scalara84d1d0e274c9170, vectora84d1d0e274c9170, 295},
+	0xa8aa95282ab1cdaf: {nil, vectora8aa95282ab1cdaf, 296},
+	0xa91e7d8da21e1d45: {nil, vectora91e7d8da21e1d45, 297},
+	0xa942a15884cd66d8: {nil, vectora942a15884cd66d8, 298},
 	0xa960d8ed22f122ef: {scalara960d8ed22f122ef, nil, 0},
-	0xa963c419e87181ab: {nil, vectora963c419e87181ab, 281},
-	0xaa4212ec5aa6763d: {scalaraa4212ec5aa6763d, vectoraa4212ec5aa6763d, 282},
-	0xaa5df2aa97c9e893: {nil, vectoraa5df2aa97c9e893, 283},
-	0xaa864aef6a801c4f: {nil, vectoraa864aef6a801c4f, 284},
-	0xab164a94184c4c76: {nil, vectorab164a94184c4c76, 285},
+	0xa963c419e87181ab: {nil, vectora963c419e87181ab, 299},
+	0xaa4212ec5aa6763d: {scalaraa4212ec5aa6763d, vectoraa4212ec5aa6763d, 300},
+	0xaa5df2aa97c9e893: {nil, vectoraa5df2aa97c9e893, 301},
+	0xaa864aef6a801c4f: {nil, vectoraa864aef6a801c4f, 302},
+	0xab164a94184c4c76: {nil, vectorab164a94184c4c76, 303},
 	0xab514ad56a58b03a: {scalarab514ad56a58b03a, nil, 0},
 	0xab65c4b4dca46aef: {scalarab65c4b4dca46aef, nil, 0},
-	0xabd0a64ce0c2f42b: {scalarabd0a64ce0c2f42b, vectorabd0a64ce0c2f42b, 286},
+	0xabd0a64ce0c2f42b: {scalarabd0a64ce0c2f42b, vectorabd0a64ce0c2f42b, 304},
 	0xad7b20cd2185c6f2: {scalarad7b20cd2185c6f2, nil, 0},
 	0xadb0952fdc4a95c8: {scalaradb0952fdc4a95c8, nil, 0},
-	0xade36948ecc5ee13: {nil, vectorade36948ecc5ee13, 287},
-	0xaf40d13582e5c14c: {nil, vectoraf40d13582e5c14c, 288},
-	0xaf599a6c92688526: {nil, vectoraf599a6c92688526, 289},
-	0xaf9b7b833c54cd66: {nil, vectoraf9b7b833c54cd66, 290},
-	0xafbc12d4aa47a677: {nil, vectorafbc12d4aa47a677, 291},
-	0xb04b7a5b06241a3c: {nil, vectorb04b7a5b06241a3c, 292},
-	0xb164999b2f943190: {nil, vectorb164999b2f943190, 293},
-	0xb24f0a13cafce960: {nil, vectorb24f0a13cafce960, 294},
-	0xb49cd2f6ec36f507: {scalarb49cd2f6ec36f507, vectorb49cd2f6ec36f507, 295},
-	0xb4c4264956451dbd: {scalarb4c4264956451dbd, vectorb4c4264956451dbd, 296},
-	0xb4ef60700c9f24c1: {nil, vectorb4ef60700c9f24c1, 297},
-	0xb66475ef7e9e1a2c: {nil, vectorb66475ef7e9e1a2c, 298},
-	0xb6ffa6211114aae8: {scalarb6ffa6211114aae8, vectorb6ffa6211114aae8, 299},
-	0xb7082884db18e8d0: {scalarb7082884db18e8d0, vectorb7082884db18e8d0, 300},
-	0xb795df757087c27c: {nil, vectorb795df757087c27c, 301},
-	0xb83a9e04f69feccc: {scalarb83a9e04f69feccc, vectorb83a9e04f69feccc, 302},
-	0xb83d49c481910caa: {scalarb83d49c481910caa, vectorb83d49c481910caa, 303},
+	0xade36948ecc5ee13: {nil, vectorade36948ecc5ee13, 305},
+	0xaf40d13582e5c14c: {nil, vectoraf40d13582e5c14c, 306},
+	0xaf599a6c92688526: {nil, vectoraf599a6c92688526, 307},
+	0xaf9b7b833c54cd66: {nil, vectoraf9b7b833c54cd66, 308},
+	0xafbc12d4aa47a677: {nil, vectorafbc12d4aa47a677, 309},
+	0xb04b7a5b06241a3c: {nil, vectorb04b7a5b06241a3c, 310},
+	0xb164999b2f943190: {nil, vectorb164999b2f943190, 311},
+	0xb24f0a13cafce960: {nil, vectorb24f0a13cafce960, 312},
+	0xb49cd2f6ec36f507: {scalarb49cd2f6ec36f507, vectorb49cd2f6ec36f507, 313},
+	0xb4c4264956451dbd: {scalarb4c4264956451dbd, vectorb4c4264956451dbd, 314},
+	0xb4ef60700c9f24c1: {nil, vectorb4ef60700c9f24c1, 315},
+	0xb66475ef7e9e1a2c: {nil, vectorb66475ef7e9e1a2c, 316},
+	0xb6ffa6211114aae8: {scalarb6ffa6211114aae8, vectorb6ffa6211114aae8, 317},
+	0xb7082884db18e8d0: {scalarb7082884db18e8d0, vectorb7082884db18e8d0, 318},
+	0xb795df757087c27c: {nil, vectorb795df757087c27c, 319},
+	0xb83a9e04f69feccc: {scalarb83a9e04f69feccc, vectorb83a9e04f69feccc, 320},
+	0xb83d49c481910caa: {scalarb83d49c481910caa, vectorb83d49c481910caa, 321},
 	0xb8a4c4d49e258c97: {scalarb8a4c4d49e258c97, nil, 0},
-	0xb937fb62863ae44a: {nil, vectorb937fb62863ae44a, 304},
-	0xb97f06b386b4921d: {scalarb97f06b386b4921d, vectorb97f06b386b4921d, 305},
-	0xb99e1db1461f2806: {nil, vectorb99e1db1461f2806, 306},
-	0xb9f17a3b230742cf: {scalarb9f17a3b230742cf, vectorb9f17a3b230742cf, 307},
+	0xb937fb62863ae44a: {nil, vectorb937fb62863ae44a, 322},
+	0xb97f06b386b4921d: {scalarb97f06b386b4921d, vectorb97f06b386b4921d, 323},
+	0xb99e1db1461f2806: {nil, vectorb99e1db1461f2806, 324},
+	0xb9f17a3b230742cf: {scalarb9f17a3b230742cf, vectorb9f17a3b230742cf, 325},
 	0xb9f45f967ee7c41f: {scalarb9f45f967ee7c41f, nil, 0},
 	0xba23a1429e491284: {scalarba23a1429e491284, nil, 0},
-	0xba50728a5a933bfb: {nil, vectorba50728a5a933bfb, 308},
-	0xbadba36c59dfbea4: {scalarbadba36c59dfbea4, vectorbadba36c59dfbea4, 309},
-	0xbb46d20009f6fa18: {nil, vectorbb46d20009f6fa18, 310},
+	0xba50728a5a933bfb: {nil, vectorba50728a5a933bfb, 326},
+	0xba53f0a151304503: {nil, vectorba53f0a151304503, 327},
+	0xbadba36c59dfbea4: {scalarbadba36c59dfbea4, vectorbadba36c59dfbea4, 328},
+	0xbb46d20009f6fa18: {nil, vectorbb46d20009f6fa18, 329},
 	0xbc2b4bd7d1f084d4: {scalarbc2b4bd7d1f084d4, nil, 0},
-	0xbca2079cceaf4829: {nil, vectorbca2079cceaf4829, 311},
-	0xbcb3ee683f79139a: {scalarbcb3ee683f79139a, vectorbcb3ee683f79139a, 312},
-	0xbd0a9b1b1c47c315: {nil, vectorbd0a9b1b1c47c315, 313},
-	0xbd10cf88dd05a54f: {scalarbd10cf88dd05a54f, vectorbd10cf88dd05a54f, 314},
-	0xbd9bc00ee3e88d54: {scalarbd9bc00ee3e88d54, vectorbd9bc00ee3e88d54, 315},
-	0xbde83a792b923117: {nil, vectorbde83a792b923117, 316},
-	0xbe32eb417a709e53: {nil, vectorbe32eb417a709e53, 317},
-	0xbe8967feeef1c615: {nil, vectorbe8967feeef1c615, 318},
+	0xbca2079cceaf4829: {nil, vectorbca2079cceaf4829, 330},
+	0xbcb3ee683f79139a: {scalarbcb3ee683f79139a, vectorbcb3ee683f79139a, 331},
+	0xbd0a9b1b1c47c315: {nil, vectorbd0a9b1b1c47c315, 332},
+	0xbd10cf88dd05a54f: {scalarbd10cf88dd05a54f, vectorbd10cf88dd05a54f, 333},
+	0xbd9bc00ee3e88d54: {scalarbd9bc00ee3e88d54, vectorbd9bc00ee3e88d54, 334},
+	0xbde83a792b923117: {nil, vectorbde83a792b923117, 335},
+	0xbe32eb417a709e53: {nil, vectorbe32eb417a709e53, 336},
+	0xbe8967feeef1c615: {nil, vectorbe8967feeef1c615, 337},
 	0xbea1a6d7adaa2f5f: {scalarbea1a6d7adaa2f5f, nil, 0},
-	0xbecc4c8b3a5d0181: {nil, vectorbecc4c8b3a5d0181, 319},
-	0xbf22a63f54c3e83e: {nil, vectorbf22a63f54c3e83e, 320},
-	0xbf53669de7130fd3: {nil, vectorbf53669de7130fd3, 321},
-	0xbf7cb3458ce51b03: {nil, vectorbf7cb3458ce51b03, 322},
+	0xbecc4c8b3a5d0181: {nil, vectorbecc4c8b3a5d0181, 338},
+	0xbf22a63f54c3e83e: {nil, vectorbf22a63f54c3e83e, 339},
+	0xbf53669de7130fd3: {nil, vectorbf53669de7130fd3, 340},
+	0xbf7cb3458ce51b03: {nil, vectorbf7cb3458ce51b03, 341},
 	0xbf9fbcd7e3dbac6f: {scalarbf9fbcd7e3dbac6f, nil, 0},
-	0xbfc5c4df2c09bda4: {nil, vectorbfc5c4df2c09bda4, 323},
-	0xc06f34ae70cf1bc2: {nil, vectorc06f34ae70cf1bc2, 324},
-	0xc09b9398993226cd: {nil, vectorc09b9398993226cd, 325},
-	0xc0d0a78e16972680: {nil, vectorc0d0a78e16972680, 326},
-	0xc0dfdd511f02c80f: {nil, vectorc0dfdd511f02c80f, 327},
+	0xbfc5c4df2c09bda4: {nil, vectorbfc5c4df2c09bda4, 342},
+	0xc06f34ae70cf1bc2: {nil, vectorc06f34ae70cf1bc2, 343},
+	0xc09b9398993226cd: {nil, vectorc09b9398993226cd, 344},
+	0xc0d0a78e16972680: {nil, vectorc0d0a78e16972680, 345},
+	0xc0dfdd511f02c80f: {nil, vectorc0dfdd511f02c80f, 346},
 	0xc13572a110394b18: {scalarc13572a110394b18, nil, 0},
-	0xc212325ec7bdfef9: {scalarc212325ec7bdfef9, vectorc212325ec7bdfef9, 328},
-	0xc2580ccebb930872: {scalarc2580ccebb930872, vectorc2580ccebb930872, 329},
-	0xc3472134e53d3d57: {scalarc3472134e53d3d57, vectorc3472134e53d3d57, 330},
-	0xc3d93c79729bf68f: {nil, vectorc3d93c79729bf68f, 331},
+	0xc212325ec7bdfef9: {scalarc212325ec7bdfef9, vectorc212325ec7bdfef9, 347},
+	0xc2580ccebb930872: {scalarc2580ccebb930872, vectorc2580ccebb930872, 348},
+	0xc3472134e53d3d57: {scalarc3472134e53d3d57, vectorc3472134e53d3d57, 349},
+	0xc3d93c79729bf68f: {scalarc3d93c79729bf68f, vectorc3d93c79729bf68f, 350},
 	0xc3dc4837c8a5bebd: {scalarc3dc4837c8a5bebd, nil, 0},
-	0xc3e0c8ea2458f13a: {nil, vectorc3e0c8ea2458f13a, 332},
-	0xc40c47c58b775103: {nil, vectorc40c47c58b775103, 333},
+	0xc3e0c8ea2458f13a: {nil, vectorc3e0c8ea2458f13a, 351},
+	0xc40c47c58b775103: {nil, vectorc40c47c58b775103, 352},
 	0xc5b4447a2276d67a: {scalarc5b4447a2276d67a, nil, 0},
-	0xc748147eb452174a: {nil, vectorc748147eb452174a, 334},
-	0xc7d5e9a9c69114e0: {scalarc7d5e9a9c69114e0, vectorc7d5e9a9c69114e0, 335},
-	0xc84184547be66d12: {nil, vectorc84184547be66d12, 336},
-	0xc8f1c47d5e351433: {nil, vectorc8f1c47d5e351433, 337},
-	0xca274cc4650d27aa: {nil, vectorca274cc4650d27aa, 338},
-	0xca337fde24a3f619: {nil, vectorca337fde24a3f619, 339},
-	0xcbadb8bda9bbf55d: {nil, vectorcbadb8bda9bbf55d, 340},
-	0xcc983618f8749a2d: {nil, vectorcc983618f8749a2d, 341},
-	0xccd9822d50f24172: {nil, vectorccd9822d50f24172, 342},
-	0xcd5a565aba2f4c89: {scalarcd5a565aba2f4c89, vectorcd5a565aba2f4c89, 343},
-	0xcdd12be0b4745046: {nil, vectorcdd12be0b4745046, 344},
-	0xcdee43e84327d7aa: {nil, vectorcdee43e84327d7aa, 345},
-	0xce8cdd5824bc9435: {nil, vectorce8cdd5824bc9435, 346},
+	0xc6c02c320871bf96: {scalarc6c02c320871bf96, vectorc6c02c320871bf96, 353},
+	0xc748147eb452174a: {nil, vectorc748147eb452174a, 354},
+	0xc7d5e9a9c69114e0: {scalarc7d5e9a9c69114e0, vectorc7d5e9a9c69114e0, 355},
+	0xc84184547be66d12: {nil, vectorc84184547be66d12, 356},
+	0xc8f1c47d5e351433: {nil, vectorc8f1c47d5e351433, 357},
+	0xca274cc4650d27aa: {nil, vectorca274cc4650d27aa, 358},
+	0xca337fde24a3f619: {nil, vectorca337fde24a3f619, 359},
+	0xcbadb8bda9bbf55d: {nil, vectorcbadb8bda9bbf55d, 360},
+	0xcc983618f8749a2d: {nil, vectorcc983618f8749a2d, 361},
+	0xccd9822d50f24172: {nil, vectorccd9822d50f24172, 362},
+	0xcd5a565aba2f4c89: {scalarcd5a565aba2f4c89, vectorcd5a565aba2f4c89, 363},
+	0xcdd12be0b4745046: {nil, vectorcdd12be0b4745046, 364},
+	0xcdee43e84327d7aa: {nil, vectorcdee43e84327d7aa, 365},
+	0xce8cdd5824bc9435: {nil, vectorce8cdd5824bc9435, 366},
 	0xcf2b694aff01e709: {scalarcf2b694aff01e709, nil, 0},
 	0xcfd883dfa78fb82a: {scalarcfd883dfa78fb82a, nil, 0},
-	0xd02470413cdec7d3: {scalard02470413cdec7d3, vectord02470413cdec7d3, 347},
-	0xd02f455dd09508d8: {scalard02f455dd09508d8, vectord02f455dd09508d8, 348},
-	0xd0ab8abb36293e39: {scalard0ab8abb36293e39, vectord0ab8abb36293e39, 349},
-	0xd1471080b410c2c3: {nil, vectord1471080b410c2c3, 350},
-	0xd2e6b70ef39c723e: {nil, vectord2e6b70ef39c723e, 351},
-	0xd2f4b4309da357eb: {scalard2f4b4309da357eb, vectord2f4b4309da357eb, 352},
-	0xd35c99aeec2e0c11: {scalard35c99aeec2e0c11, vectord35c99aeec2e0c11, 353},
-	0xd5042194b2e5546e: {scalard5042194b2e5546e, vectord5042194b2e5546e, 354},
-	0xd58d94bb7312a3f5: {nil, vectord58d94bb7312a3f5, 355},
+	0xd02470413cdec7d3: {scalard02470413cdec7d3, vectord02470413cdec7d3, 367},
+	0xd02f455dd09508d8: {scalard02f455dd09508d8, vectord02f455dd09508d8, 368},
+	0xd0ab8abb36293e39: {scalard0ab8abb36293e39, vectord0ab8abb36293e39, 369},
+	0xd1471080b410c2c3: {nil, vectord1471080b410c2c3, 370},
+	0xd2e6b70ef39c723e: {nil, vectord2e6b70ef39c723e, 371},
+	0xd2f4b4309da357eb: {scalard2f4b4309da357eb, vectord2f4b4309da357eb, 372},
+	0xd35c99aeec2e0c11: {scalard35c99aeec2e0c11, vectord35c99aeec2e0c11, 373},
+	0xd5042194b2e5546e: {scalard5042194b2e5546e, vectord5042194b2e5546e, 374},
+	0xd58d94bb7312a3f5: {nil, vectord58d94bb7312a3f5, 375},
 	0xd5943881701cc9c9: {scalard5943881701cc9c9, nil, 0},
-	0xd5e778df3539f1e2: {nil, vectord5e778df3539f1e2, 356},
-	0xd61cc45c571ebacc: {scalard61cc45c571ebacc, vectord61cc45c571ebacc, 357},
-	0xd65f6995c2b74b4e: {nil, vectord65f6995c2b74b4e, 358},
+	0xd5e778df3539f1e2: {nil, vectord5e778df3539f1e2, 376},
+	0xd61cc45c571ebacc: {scalard61cc45c571ebacc, vectord61cc45c571ebacc, 377},
+	0xd65f6995c2b74b4e: {nil, vectord65f6995c2b74b4e, 378},
 	0xd68a0a87be12a14e: {scalard68a0a87be12a14e, nil, 0},
-	0xd6a5b6fda277276e: {scalard6a5b6fda277276e, vectord6a5b6fda277276e, 359},
-	0xd70c59328e032e45: {nil, vectord70c59328e032e45, 360},
-	0xd7bbee1c1c6e42f3: {scalard7bbee1c1c6e42f3, vectord7bbee1c1c6e42f3, 361},
-	0xd7eef42b13672fcc: {scalard7eef42b13672fcc, vectord7eef42b13672fcc, 362},
-	0xd7fcededed157466: {scalard7fcededed157466, vectord7fcededed157466, 363},
-	0xd94909ab123e9ce9: {nil, vectord94909ab123e9ce9, 364},
-	0xd95ebcce3722dde9: {nil, vectord95ebcce3722dde9, 365},
-	0xd9664087b89d3a66: {nil, vectord9664087b89d3a66, 366},
-	0xd9ef4b5fa0ac0ffc: {nil, vectord9ef4b5fa0ac0ffc, 367},
-	0xda1f16ec14f2f3dd: {scalarda1f16ec14f2f3dd, vectorda1f16ec14f2f3dd, 368},
-	0xdc329097935894db: {scalardc329097935894db, vectordc329097935894db, 369},
-	0xdc458cf36e752b5b: {nil, vectordc458cf36e752b5b, 370},
+	0xd6a5b6fda277276e: {scalard6a5b6fda277276e, vectord6a5b6fda277276e, 379},
+	0xd70c59328e032e45: {nil, vectord70c59328e032e45, 380},
+	0xd7bbee1c1c6e42f3: {scalard7bbee1c1c6e42f3, vectord7bbee1c1c6e42f3, 381},
+	0xd7eef42b13672fcc: {scalard7eef42b13672fcc, vectord7eef42b13672fcc, 382},
+	0xd7fcededed157466: {scalard7fcededed157466, vectord7fcededed157466, 383},
+	0xd9000cae0ef92d76: {scalard9000cae0ef92d76, vectord9000cae0ef92d76, 384},
+	0xd94909ab123e9ce9: {nil, vectord94909ab123e9ce9, 385},
+	0xd95ebcce3722dde9: {nil, vectord95ebcce3722dde9, 386},
+	0xd9664087b89d3a66: {nil, vectord9664087b89d3a66, 387},
+	0xd9ef4b5fa0ac0ffc: {nil, vectord9ef4b5fa0ac0ffc, 388},
+	0xda1f16ec14f2f3dd: {scalarda1f16ec14f2f3dd, vectorda1f16ec14f2f3dd, 389},
+	0xda34dc99055dc302: {scalarda34dc99055dc302, vectorda34dc99055dc302, 390},
+	0xdc329097935894db: {scalardc329097935894db, vectordc329097935894db, 391},
+	0xdc458cf36e752b5b: {nil, vectordc458cf36e752b5b, 392},
 	0xdc9877851479933b: {scalardc9877851479933b, nil, 0},
-	0xddb745edefced154: {nil, vectorddb745edefced154, 371},
+	0xddb745edefced154: {nil, vectorddb745edefced154, 393},
 	0xddbb8bb19fb01882: {scalarddbb8bb19fb01882, nil, 0},
-	0xdde976de8f6a35f6: {nil, vectordde976de8f6a35f6, 372},
-	0xddfdc2c5d24429dd: {scalarddfdc2c5d24429dd, vectorddfdc2c5d24429dd, 373},
-	0xde007c84e3261132: {nil, vectorde007c84e3261132, 374},
-	0xde3787f40a912238: {nil, vectorde3787f40a912238, 375},
+	0xdde976de8f6a35f6: {nil, vectordde976de8f6a35f6, 394},
+	0xddfdc2c5d24429dd: {scalarddfdc2c5d24429dd, vectorddfdc2c5d24429dd, 395},
+	0xde007c84e3261132: {nil, vectorde007c84e3261132, 396},
+	0xde3787f40a912238: {nil, vectorde3787f40a912238, 397},
 	0xde7d2fa6cbc112b9: {scalarde7d2fa6cbc112b9, nil, 0},
-	0xde93ba9e614930d2: {nil, vectorde93ba9e614930d2, 376},
-	0xdea54212f3903ca5: {nil, vectordea54212f3903ca5, 377},
-	0xdee5845778a61542: {scalardee5845778a61542, vectordee5845778a61542, 378},
+	0xde93ba9e614930d2: {nil, vectorde93ba9e614930d2, 398},
+	0xdea54212f3903ca5: {nil, vectordea54212f3903ca5, 399},
+	0xdee5845778a61542: {scalardee5845778a61542, vectordee5845778a61542, 400},
 	0xdf0cd340fc428083: {scalardf0cd340fc428083, nil, 0},
-	0xdfccd7cf8e86663f: {nil, vectordfccd7cf8e86663f, 379},
-	0xe017af5b7c620c84: {nil, vectore017af5b7c620c84, 380},
-	0xe0894c8c61904cb8: {nil, vectore0894c8c61904cb8, 381},
-	0xe137e8961cb56fed: {nil, vectore137e8961cb56fed, 382},
-	0xe1d52f81b4a19461: {nil, vectore1d52f81b4a19461, 383},
-	0xe2a3a6b3d659ae30: {nil, vectore2a3a6b3d659ae30, 384},
-	0xe346058217401848: {nil, vectore346058217401848, 385},
+	0xdfccd7cf8e86663f: {nil, vectordfccd7cf8e86663f, 401},
+	0xe017af5b7c620c84: {nil, vectore017af5b7c620c84, 402},
+	0xe07b6c24dadc7fb5: {scalare07b6c24dadc7fb5, vectore07b6c24dadc7fb5, 403},
+	0xe0894c8c61904cb8: {nil, vectore0894c8c61904cb8, 404},
+	0xe137e8961cb56fed: {nil, vectore137e8961cb56fed, 405},
+	0xe1d52f81b4a19461: {nil, vectore1d52f81b4a19461, 406},
+	0xe2a3a6b3d659ae30: {nil, vectore2a3a6b3d659ae30, 407},
+	0xe346058217401848: {nil, vectore346058217401848, 408},
 	0xe3b6e5b6f1a0dfd1: {scalare3b6e5b6f1a0dfd1, nil, 0},
-	0xe41f01a3414098c9: {nil, vectore41f01a3414098c9, 386},
-	0xe42017fa743a5e74: {scalare42017fa743a5e74, vectore42017fa743a5e74, 387},
+	0xe41f01a3414098c9: {nil, vectore41f01a3414098c9, 409},
+	0xe42017fa743a5e74: {scalare42017fa743a5e74, vectore42017fa743a5e74, 410},
 	0xe4d36cffb133bfa8: {scalare4d36cffb133bfa8, nil, 0},
-	0xe4d4992796da4878: {nil, vectore4d4992796da4878, 388},
+	0xe4d4992796da4878: {nil, vectore4d4992796da4878, 411},
 	0xe4ef676ff045e9cc: {scalare4ef676ff045e9cc, nil, 0},
-	0xe5375feb72fb51c7: {nil, vectore5375feb72fb51c7, 389},
-	0xe58ac11feedb8f4f: {scalare58ac11feedb8f4f, vectore58ac11feedb8f4f, 390},
-	0xe63d7ff5c09b0dcc: {scalare63d7ff5c09b0dcc, vectore63d7ff5c09b0dcc, 391},
-	0xe6531a3d49ddf8bd: {scalare6531a3d49ddf8bd, vectore6531a3d49ddf8bd, 392},
-	0xe6f6c2cf0c1e5056: {nil, vectore6f6c2cf0c1e5056, 393},
-	0xe7c71a9d5b32e5b5: {nil, vectore7c71a9d5b32e5b5, 394},
+	0xe5375feb72fb51c7: {nil, vectore5375feb72fb51c7, 412},
+	0xe58ac11feedb8f4f: {scalare58ac11feedb8f4f, vectore58ac11feedb8f4f, 413},
+	0xe63d7ff5c09b0dcc: {scalare63d7ff5c09b0dcc, vectore63d7ff5c09b0dcc, 414},
+	0xe6531a3d49ddf8bd: {scalare6531a3d49ddf8bd, vectore6531a3d49ddf8bd, 415},
+	0xe6f6c2cf0c1e5056: {nil, vectore6f6c2cf0c1e5056, 416},
+	0xe7c71a9d5b32e5b5: {nil, vectore7c71a9d5b32e5b5, 417},
 	0xe8245a29b82f57a6: {scalare8245a29b82f57a6, nil, 0},
-	0xe88fcc22572aeaae: {scalare88fcc22572aeaae, vectore88fcc22572aeaae, 395},
-	0xe8a4c86622c6dc73: {nil, vectore8a4c86622c6dc73, 396},
-	0xe8a6530e7ef36055: {scalare8a6530e7ef36055, vectore8a6530e7ef36055, 397},
+	0xe88fcc22572aeaae: {scalare88fcc22572aeaae, vectore88fcc22572aeaae, 418},
+	0xe8a4c86622c6dc73: {nil, vectore8a4c86622c6dc73, 419},
+	0xe8a6530e7ef36055: {scalare8a6530e7ef36055, vectore8a6530e7ef36055, 420},
 	0xe8ea66cafad99189: {scalare8ea66cafad99189, nil, 0},
-	0xea0dc3b08a1e6956: {scalarea0dc3b08a1e6956, vectorea0dc3b08a1e6956, 398},
-	0xea2d51f3f9a7bfb1: {nil, vectorea2d51f3f9a7bfb1, 399},
-	0xeb8ff6be8d9f7977: {nil, vectoreb8ff6be8d9f7977, 400},
-	0xebb3ca33679f739f: {scalarebb3ca33679f739f, vectorebb3ca33679f739f, 401},
-	0xebe9ea5aa575d93a: {nil, vectorebe9ea5aa575d93a, 402},
-	0xec0951a79db64666: {scalarec0951a79db64666, vectorec0951a79db64666, 403},
-	0xec85534b8609c83a: {nil, vectorec85534b8609c83a, 404},
-	0xecc0eeb9d70d0a74: {nil, vectorecc0eeb9d70d0a74, 405},
-	0xecd472ca45fc07c1: {nil, vectorecd472ca45fc07c1, 406},
-	0xed074bf0eff4b941: {scalared074bf0eff4b941, vectored074bf0eff4b941, 407},
-	0xed148066b1535ff6: {scalared148066b1535ff6, vectored148066b1535ff6, 408},
+	0xea0dc3b08a1e6956: {scalarea0dc3b08a1e6956, vectorea0dc3b08a1e6956, 421},
+	0xea2d51f3f9a7bfb1: {nil, vectorea2d51f3f9a7bfb1, 422},
+	0xeb8ff6be8d9f7977: {nil, vectoreb8ff6be8d9f7977, 423},
+	0xebb3ca33679f739f: {scalarebb3ca33679f739f, vectorebb3ca33679f739f, 424},
+	0xebe9ea5aa575d93a: {nil, vectorebe9ea5aa575d93a, 425},
+	0xec0951a79db64666: {scalarec0951a79db64666, vectorec0951a79db64666, 426},
+	0xec85534b8609c83a: {nil, vectorec85534b8609c83a, 427},
+	0xecc0eeb9d70d0a74: {nil, vectorecc0eeb9d70d0a74, 428},
+	0xecd472ca45fc07c1: {nil, vectorecd472ca45fc07c1, 429},
+	0xed074bf0eff4b941: {scalared074bf0eff4b941, vectored074bf0eff4b941, 430},
+	0xed148066b1535ff6: {scalared148066b1535ff6, vectored148066b1535ff6, 431},
 	0xed87be1d0561906d: {scalared87be1d0561906d, nil, 0},
-	0xeda4d2d19e93317f: {nil, vectoreda4d2d19e93317f, 409},
-	0xedcb50623e7f266d: {nil, vectoredcb50623e7f266d, 410},
-	0xee1f6e7c5814e4e8: {nil, vectoree1f6e7c5814e4e8, 411},
+	0xeda4d2d19e93317f: {nil, vectoreda4d2d19e93317f, 432},
+	0xedcb50623e7f266d: {nil, vectoredcb50623e7f266d, 433},
+	0xee1f6e7c5814e4e8: {nil, vectoree1f6e7c5814e4e8, 434},
 	0xee3ab2cc6510c6f0: {scalaree3ab2cc6510c6f0, nil, 0},
 	0xee5a6d8218aae84d: {scalaree5a6d8218aae84d, nil, 0},
 	0xef96a24c5e91144d: {scalaref96a24c5e91144d, nil, 0},
-	0xefd76d84699ffa90: {scalarefd76d84699ffa90, vectorefd76d84699ffa90, 412},
-	0xefe63f8bc8b224b1: {nil, vectorefe63f8bc8b224b1, 413},
-	0xefec6f716774673f: {scalarefec6f716774673f, vectorefec6f716774673f, 414},
-	0xf00357274c328cab: {scalarf00357274c328cab, vectorf00357274c328cab, 415},
-	0xf05f9b0d5f3de9b0: {nil, vectorf05f9b0d5f3de9b0, 416},
-	0xf1ed0ae0ae430513: {scalarf1ed0ae0ae430513, vectorf1ed0ae0ae430513, 417},
+	0xefd76d84699ffa90: {scalarefd76d84699ffa90, vectorefd76d84699ffa90, 435},
+	0xefe63f8bc8b224b1: {nil, vectorefe63f8bc8b224b1, 436},
+	0xefec6f716774673f: {scalarefec6f716774673f, vectorefec6f716774673f, 437},
+	0xf00357274c328cab: {scalarf00357274c328cab, vectorf00357274c328cab, 438},
+	0xf05f9b0d5f3de9b0: {nil, vectorf05f9b0d5f3de9b0, 439},
+	0xf1ed0ae0ae430513: {scalarf1ed0ae0ae430513, vectorf1ed0ae0ae430513, 440},
 	0xf265ac0750f9b9ea: {scalarf265ac0750f9b9ea, nil, 0},
-	0xf2a7df6c39216c3c: {scalarf2a7df6c39216c3c, vectorf2a7df6c39216c3c, 418},
-	0xf2c9e430d2adfe43: {nil, vectorf2c9e430d2adfe43, 419},
+	0xf2a7df6c39216c3c: {scalarf2a7df6c39216c3c, vectorf2a7df6c39216c3c, 441},
+	0xf2c9e430d2adfe43: {nil, vectorf2c9e430d2adfe43, 442},
 	0xf35764730905f44a: {scalarf35764730905f44a, nil, 0},
 	0xf37cbe4e6488d999: {scalarf37cbe4e6488d999, nil, 0},
-	0xf3aa965ab3d4c5b1: {nil, vectorf3aa965ab3d4c5b1, 420},
-	0xf41c5c94d43b14ae: {nil, vectorf41c5c94d43b14ae, 421},
-	0xf47f62dd4b4a3cd2: {nil, vectorf47f62dd4b4a3cd2, 422},
-	0xf491447cbf6752b9: {scalarf491447cbf6752b9, vectorf491447cbf6752b9, 423},
-	0xf51422a2c9931968: {nil, vectorf51422a2c9931968, 424},
-	0xf51de98929b6d292: {nil, vectorf51de98929b6d292, 425},
-	0xf57efa8945ca4acf: {nil, vectorf57efa8945ca4acf, 426},
-	0xf598fd176d202442: {scalarf598fd176d202442, vectorf598fd176d202442, 427},
-	0xf59d10404073a2d8: {scalarf59d10404073a2d8, vectorf59d10404073a2d8, 428},
-	0xf6499db539a0eee0: {scalarf6499db539a0eee0, vectorf6499db539a0eee0, 429},
+	0xf3aa965ab3d4c5b1: {nil, vectorf3aa965ab3d4c5b1, 443},
+	0xf41c5c94d43b14ae: {nil, vectorf41c5c94d43b14ae, 444},
+	0xf47f62dd4b4a3cd2: {nil, vectorf47f62dd4b4a3cd2, 445},
+	0xf491447cbf6752b9: {scalarf491447cbf6752b9, vectorf491447cbf6752b9, 446},
+	0xf51422a2c9931968: {nil, vectorf51422a2c9931968, 447},
+	0xf51de98929b6d292: {nil, vectorf51de98929b6d292, 448},
+	0xf52e81303fe2a880: {scalarf52e81303fe2a880, vectorf52e81303fe2a880, 449},
+	0xf57efa8945ca4acf: {nil, vectorf57efa8945ca4acf, 450},
+	0xf598fd176d202442: {scalarf598fd176d202442, vectorf598fd176d202442, 451},
+	0xf59d10404073a2d8: {scalarf59d10404073a2d8, vectorf59d10404073a2d8, 452},
+	0xf6499db539a0eee0: {scalarf6499db539a0eee0, vectorf6499db539a0eee0, 453},
 	0xf69e22827aad4d7e: {scalarf69e22827aad4d7e, nil, 0},
-	0xf6d7960110e41b26: {nil, vectorf6d7960110e41b26, 430},
-	0xf73af3988a67b7f5: {nil, vectorf73af3988a67b7f5, 431},
-	0xf7cd4b77a7baa18f: {scalarf7cd4b77a7baa18f, vectorf7cd4b77a7baa18f, 432},
+	0xf6d7960110e41b26: {nil, vectorf6d7960110e41b26, 454},
+	0xf71c9540bae1e736: {scalarf71c9540bae1e736, vectorf71c9540bae1e736, 455},
+	0xf73af3988a67b7f5: {nil, vectorf73af3988a67b7f5, 456},
+	0xf79006b82e21bef9: {scalarf79006b82e21bef9, vectorf79006b82e21bef9, 457},
+	0xf7cd4b77a7baa18f: {scalarf7cd4b77a7baa18f, vectorf7cd4b77a7baa18f, 458},
 	0xf7ff8c5f5954df40: {scalarf7ff8c5f5954df40, nil, 0},
 	0xf840071b84844c83: {scalarf840071b84844c83, nil, 0},
-	0xf85534b8c205bb4d: {nil, vectorf85534b8c205bb4d, 433},
-	0xf86984d4802471d9: {nil, vectorf86984d4802471d9, 434},
-	0xf88c4070a080c5fe: {nil, vectorf88c4070a080c5fe, 435},
-	0xf8d836f01ef23574: {nil, vectorf8d836f01ef23574, 436},
+	0xf85534b8c205bb4d: {nil, vectorf85534b8c205bb4d, 459},
+	0xf86984d4802471d9: {nil, vectorf86984d4802471d9, 460},
+	0xf88c4070a080c5fe: {nil, vectorf88c4070a080c5fe, 461},
+	0xf8d836f01ef23574: {nil, vectorf8d836f01ef23574, 462},
 	0xf9a14d8d0bf8c3cb: {scalarf9a14d8d0bf8c3cb, nil, 0},
+	0xf9c4872601102597: {scalarf9c4872601102597, vectorf9c4872601102597, 463},
 	0xfaca8777bf550a65: {scalarfaca8777bf550a65, nil, 0},
-	0xfad27d1179685ff6: {nil, vectorfad27d1179685ff6, 437},
-	0xfb37721e6fa07378: {scalarfb37721e6fa07378, vectorfb37721e6fa07378, 438},
-	0xfbf8c80771bf92ff: {nil, vectorfbf8c80771bf92ff, 439},
-	0xfc24b0ba4ce120e1: {nil, vectorfc24b0ba4ce120e1, 440},
-	0xfcde104501ec9107: {nil, vectorfcde104501ec9107, 441},
+	0xfad27d1179685ff6: {nil, vectorfad27d1179685ff6, 464},
+	0xfb37721e6fa07378: {scalarfb37721e6fa07378, vectorfb37721e6fa07378, 465},
+	0xfbf8c80771bf92ff: {nil, vectorfbf8c80771bf92ff, 466},
+	0xfc24b0ba4ce120e1: {nil, vectorfc24b0ba4ce120e1, 467},
+	0xfcde104501ec9107: {nil, vectorfcde104501ec9107, 468},
 	0xfd115969fda9ac2d: {scalarfd115969fda9ac2d, nil, 0},
-	0xfd14a2ce1e692baf: {nil, vectorfd14a2ce1e692baf, 442},
-	0xfd5f44f2f2aa8d9a: {nil, vectorfd5f44f2f2aa8d9a, 443},
-	0xfdb256608effec56: {nil, vectorfdb256608effec56, 444},
-	0xff048d4b3d6be10b: {scalarff048d4b3d6be10b, vectorff048d4b3d6be10b, 445},
-	0xffc2cd7404edd235: {nil, vectorffc2cd7404edd235, 446},
+	0xfd14a2ce1e692baf: {nil, vectorfd14a2ce1e692baf, 469},
+	0xfd5f44f2f2aa8d9a: {nil, vectorfd5f44f2f2aa8d9a, 470},
+	0xfdb256608effec56: {nil, vectorfdb256608effec56, 471},
+	0xff048d4b3d6be10b: {scalarff048d4b3d6be10b, vectorff048d4b3d6be10b, 472},
+	0xffc2cd7404edd235: {nil, vectorffc2cd7404edd235, 473},
 }

@@ -76,6 +76,8 @@ func (l *lowerer) clobberFlags() {
 			l.move(Place{Scalar, 1, scc}, Place{Scalar, 1, l.compute(Scalar, fnAnd[1], ScalarUndefined, l.constant(Scalar, 1, 1))})
 		case isa.VCC:
 			l.undefine(l.maskAt(vcc))
+		case isa.M0:
+			l.undefine(Place{Scalar, 1, m0})
 		}
 	}
 }
@@ -140,7 +142,7 @@ func (l *lowerer) condition() Reg {
 // instruction lists it.
 func (l *lowerer) implicitInput(r isa.Reg) Reg {
 	for _, o := range l.in.Ops[len(l.in.Op.Slots):] {
-		if o.IsUse() && o.Has(prog.Undef) && o.Reg.Overlaps(r) {
+		if o.IsUse() && o.Has(prog.Undef) && o.Reg.Overlaps(r) && !l.holdsSavedExec(&o) {
 			return ScalarUndefined
 		}
 	}

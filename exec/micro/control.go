@@ -2,14 +2,15 @@ package micro
 
 import (
 	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/lane"
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
 // block lowers one block. Its entry runs the scalar PHIs, then the EXEC
 // restores of SI_END_CF and SI_ELSE wherever they stand, then the vector PHIs.
 func (l *lowerer) block(b int) {
-	block, first := &l.f.Blocks[b], l.blocks[b].instr
-	l.blocks[b].op = int32(len(l.Ops))
+	block, first := &l.f.Blocks[b], l.blocks[l.firstBlock+b].instr
+	l.blocks[l.firstBlock+b].op = int32(len(l.Ops))
 	l.phis.block = b
 	body, terminators := int32(block.FirstNonPhi()), int32(block.FirstTerminator())
 	restores := l.findRestores(block, first)
@@ -36,7 +37,16 @@ func (l *lowerer) block(b int) {
 	if int(terminators) == len(block.Instrs) {
 		l.feedPhis(Vector)
 	}
-	if block.FallsThrough() {
+	if l.indexing != 0 {
+		l.unsupported("GPR indexing that outlasts its block")
+	}
+	switch {
+	case !block.FallsThrough():
+	case len(block.Succs) == 0 && b+1 < len(l.f.Blocks):
+		// What LLVM thinks unreachable must end alike wherever the layout puts it.
+		l.index = first + int32(len(block.Instrs)) - 1
+		l.exit(nil)
+	default:
 		l.feedPhis(Scalar)
 	}
 }
@@ -127,6 +137,9 @@ func (l *lowerer) branch() {
 	if branch.Tests == isa.SCC {
 		tested.Words = 1
 	}
+	if len(l.in.Op.Uses) == 0 {
+		tested.Reg = ScalarUndefined // SI_BR_UNDEF, which becomes a branch on an undefined SCC
+	}
 	for _, o := range l.in.Ops {
 		if o.Has(prog.Undef) && o.Reg.Overlaps(branch.Tests) {
 			tested.Reg = ScalarUndefined
@@ -148,9 +161,22 @@ func (l *lowerer) jump(kind Kind, tested Place) {
 		l.unsupported("%s to something that is no block", l.in.Op.Name)
 	}
 	l.feedPhis(Scalar)
-	l.jumps = append(l.jumps, len(l.Ops))
-	l.emit(Op{Kind: kind, Cond: tested.Reg, Words: tested.Words, Imm: target.Imm})
+	l.jumpTo(l.firstBlock+int(target.Imm), kind, tested)
 }
+
+// jumpTo goes to an entry of l.blocks.
+func (l *lowerer) jumpTo(label int, kind Kind, tested Place) {
+	l.jumps = append(l.jumps, len(l.Ops))
+	l.emit(Op{Kind: kind, Cond: tested.Reg, Words: tested.Words, Imm: int64(label)})
+}
+
+func (l *lowerer) newLabel() int {
+	l.blocks = append(l.blocks, blockStart{})
+	return len(l.blocks) - 1
+}
+
+// bind puts a label at the next op, which follows the current instruction.
+func (l *lowerer) bind(label int) { l.blocks[label] = blockStart{int32(len(l.Ops)), l.index + 1} }
 
 func (l *lowerer) resolveJumps() {
 	for _, index := range l.jumps {
@@ -163,4 +189,45 @@ func (l *lowerer) resolveJumps() {
 func (l *lowerer) exit(in *prog.Instr) {
 	l.emit(Op{Kind: Exit, Imm: int64(len(l.Exits))})
 	l.Exits = append(l.Exits, ExitPoint{Instr: in})
+}
+
+// signal lowers the instructions that speak to what is outside the wave.
+func (l *lowerer) signal() {
+	const debugTrap, deallocateVGPRs, workGroupBarrier = 3, 3, -1
+	switch op, id := l.in.Op, l.in.Field(isa.Imm); {
+	case op.Kind == isa.Barrier && (!op.Takes(isa.Imm) || int16(id) == workGroupBarrier):
+		l.emit(Op{Kind: Barrier})
+	case op.Kind == isa.Message && id == deallocateVGPRs && l.target.Is(isa.GFX11Up), op.Kind == isa.Trap && id == debugTrap:
+	case op.Kind == isa.Trap && op.Takes(isa.Imm):
+		l.exit(l.in)
+	case op.Kind == isa.Trap:
+		// The pseudos trap only if some lane is active.
+		past := l.newLabel()
+		l.jumpTo(past, JumpIfZero, l.maskAt(Exec))
+		l.exit(l.in)
+		l.bind(past)
+	default:
+		l.unsupported("%s %d", op.Name, id)
+	}
+}
+
+// fnFirstLanes has as many lanes on as the seven bits of A from bit B say. C is the size of the wave.
+var fnFirstLanes = func() *lane.Func {
+	count := a32.LShr(b32).And(lane.K(127))
+	return valueFunc(count.Eq(c32).Select(lane.K(-1), lane.Const(64, 1).Shl(count.And(c32.Sub(lane.K(1)))).Sub(lane.K(1))))
+}()
+
+// initialise lowers the pseudos that set a register from a constant or an input.
+func (l *lowerer) initialise() {
+	source, number := l.in.Arg(isa.Src0), uint64(l.in.Field(isa.Imm))
+	switch kind := l.in.Op.Kind; {
+	case kind == isa.LDSSize:
+		l.write(l.in.Arg(isa.Dst), Place{Scalar, 1, l.constant(Scalar, 1, uint64(l.f.ABI.LDSBytes))})
+	case kind == isa.InitM0:
+		l.move(Place{Scalar, 1, m0}, Place{Scalar, 1, l.read(Scalar, source, 1)})
+	case source == nil:
+		l.setExec(l.maskConstant(number))
+	default:
+		l.setExec(l.compute(Scalar, fnFirstLanes, l.read(Scalar, source, 1), l.constant(Scalar, 1, number), l.constant(Scalar, 1, uint64(l.target.Lanes))))
+	}
 }

@@ -2,6 +2,7 @@ package micro
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/prog"
@@ -22,7 +23,7 @@ func (l *lowerer) copyLike() {
 	switch l.in.Op.Kind {
 	case isa.ImplicitDef:
 		l.undefine(dst)
-	case isa.Copy:
+	case isa.Copy, isa.WholeWaveResult:
 		l.copyOperand(dst, &ops[1])
 	case isa.Kill:
 		// What is left of a copy onto itself, or of one from an undefined source.
@@ -35,11 +36,55 @@ func (l *lowerer) copyLike() {
 	case isa.InsertSubreg:
 		l.copyOperand(dst, &ops[1])
 		l.copyOperand(l.within(dst, l.subIndex(&ops[3])), &ops[2])
+	case isa.SubregToReg:
+		l.undefine(dst)
+		l.copyOperand(l.within(dst, l.subIndex(&ops[3])), &ops[2])
 	case isa.RegSequence:
 		for i := 1; i+1 < len(ops); i += 2 {
 			l.copyOperand(l.within(dst, l.subIndex(&ops[i+1])), &ops[i])
 		}
 	}
+}
+
+// inlineAsm lowers the kind that holds only comments, which tests use to steer
+// the compiler. An output keeps the input that is tied to it, and is otherwise undefined.
+func (l *lowerer) inlineAsm() {
+	ops := l.in.Ops
+	if len(ops) == 0 || ops[0].Kind != prog.Symbolic || !onlyComments(l.f.Symbols[ops[0].Imm].Text) {
+		l.unsupported("inline assembly with instructions")
+		return
+	}
+	inputs := map[int]Place{}
+	for i := range ops {
+		o := &ops[i]
+		if output := int(o.TiedDef) - 1; output >= 0 && o.IsUse() {
+			if output >= len(ops) || !ops[output].IsDef() {
+				l.unsupported("inline assembly with an input that is tied to no output")
+			}
+			kept := l.place(o)
+			kept.Reg = l.temp(kept.File, int(kept.Words))
+			l.copyOperand(kept, o)
+			inputs[output] = kept
+		}
+	}
+	for i := range ops {
+		if kept, ok := inputs[i]; ok {
+			l.move(l.place(&ops[i]), kept)
+		} else if o := &ops[i]; o.IsDef() && !o.Reg.Overlaps(isa.Exec) && !o.Reg.Overlaps(isa.ModeReg) {
+			l.undefine(l.place(o))
+		}
+	}
+}
+
+// onlyComments reads MIR's spelling of the text, with \0A for a line break and \09 for a tab.
+func onlyComments(text string) bool {
+	for line := range strings.SplitSeq(strings.Trim(text, `&"`), `\0A`) {
+		line = strings.TrimSpace(strings.ReplaceAll(line, `\09`, ""))
+		if line != "" && line[0] != ';' && !strings.HasPrefix(line, "//") {
+			return false
+		}
+	}
+	return true
 }
 
 func (l *lowerer) subIndex(o *prog.Operand) isa.SubReg {

@@ -40,17 +40,24 @@ func (l *lowerer) readableLanes(o *prog.Operand) Reg {
 		return AllLanes
 	}
 	if l.writtenWide == nil {
-		l.writtenWide = make([]bool, len(l.f.VRegs))
-		for _, in := range l.Instrs {
-			if (in.Op.Kind == isa.WriteLane || in.Op.Has(isa.WholeWave)) && in.Op.NumDefs > 0 && in.Ops[0].IsVirtual() {
-				l.writtenWide[in.Ops[0].Reg.Index] = true
-			}
-		}
+		l.findWrittenWide()
 	}
 	if l.writtenWide[o.Reg.Index] {
 		return AllLanes
 	}
 	return l.lanes
+}
+
+func (l *lowerer) findWrittenWide() {
+	l.writtenWide = make([]bool, len(l.f.VRegs))
+	allOn := false
+	for i, in := range l.Instrs[l.first:l.end] {
+		allOn = entersWholeWave(in) || allOn && !in.Writes(isa.Exec)
+		isWide := allOn || in.Op.Kind == isa.WriteLane || in.Op.Has(isa.WholeWave) || l.wholeWave != nil && l.wholeWave[i]
+		if isWide && in.Op.NumDefs > 0 && in.Ops[0].IsVirtual() {
+			l.writtenWide[in.Ops[0].Reg.Index] = true
+		}
+	}
 }
 
 func (l *lowerer) writeLane() {

@@ -46,6 +46,7 @@ var (
 	fnMove    = eachSize(func(a, _ *lane.Expr) *lane.Func { return valueFunc(a) })
 	fnSelect  = eachSize(func(a, b *lane.Expr) *lane.Func { return valueFunc(cond.Select(a, b)) })
 	fnAdd     = eachSize(func(a, b *lane.Expr) *lane.Func { return valueFunc(a.Add(b)) })
+	fnSub     = eachSize(func(a, b *lane.Expr) *lane.Func { return valueFunc(a.Sub(b)) })
 	fnAnd     = eachSize(func(a, b *lane.Expr) *lane.Func { return valueFunc(a.And(b)) })
 	fnAndNot  = eachSize(func(a, b *lane.Expr) *lane.Func { return valueFunc(a.AndNot(b)) })
 	fnOr      = eachSize(func(a, b *lane.Expr) *lane.Func { return valueFunc(a.Or(b)) })
@@ -71,8 +72,8 @@ func Funcs() (scalar, vector []*lane.Func) {
 	scalar, vector = append(scalar, glue...), append(vector, glue...)
 	for _, op := range isa.Opcodes() {
 		switch {
-		case op.Kind != isa.ALU || op.Func(false) == nil:
-		case op.Family.IsVALU():
+		case op.Kind != isa.ALU && op.Kind != isa.WaveReduce || op.Func(false) == nil:
+		case op.Family.IsVALU() || op.Kind == isa.WaveReduce:
 			vector = append(vector, op.Func(false), op.Func(true))
 		default:
 			scalar = append(scalar, op.Func(false))

@@ -95,7 +95,7 @@ func (l *lowerer) copyHalves(ops []prog.Operand) {
 	switch l.in.Op.Kind {
 	case isa.ImplicitDef:
 		l.copyHalf(dst, dst.With(prog.Undef))
-	case isa.Copy:
+	case isa.Copy, isa.WholeWaveResult:
 		l.copyHalf(dst, ops[1])
 	case isa.Kill:
 		if len(ops) > 1 && dst.IsVirtual() {
@@ -105,6 +105,9 @@ func (l *lowerer) copyHalves(ops []prog.Operand) {
 		l.copyHalf(dst, ops[1].Part(l.subIndex(&ops[2])))
 	case isa.InsertSubreg:
 		l.copyOperand(l.place(&dst), &ops[1])
+		l.copyHalf(dst.Part(l.subIndex(&ops[3])), ops[2])
+	case isa.SubregToReg:
+		l.undefine(l.place(&dst))
 		l.copyHalf(dst.Part(l.subIndex(&ops[3])), ops[2])
 	case isa.RegSequence:
 		for i := 1; i+1 < len(ops); i += 2 {

@@ -2,6 +2,7 @@ package micro
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/prog"
@@ -10,9 +11,9 @@ import (
 // A lowerer holds the state of one call of Lower.
 type lowerer struct {
 	*Program
+	options  Options
 	weakest  bool
 	readings Readings
-	f        *prog.Function
 	target   isa.Target
 	masks    *maskFuncs
 	err      *Unsupported // the first; lowering goes on with dummy registers
@@ -23,15 +24,41 @@ type lowerer struct {
 	scalarTemp, vectorTemp Reg   // the next free ones
 	constants              constantCache
 
-	blocks      []blockStart
-	jumps       []int // the ops whose Imm is still a block
+	kinds      kindSet      // of all the instructions; rare features cost nothing without theirs
+	blocks     []blockStart // and, after the functions', the labels that lowering adds
+	jumps      []int        // the ops whose Imm is still an index into blocks
+	modeWrites isa.Mode     // the bits of MODE that may not be what lowering assumes
+	calls      *linkage     // nil if there are none
+
+	functionState
+}
+
+// A functionState is what starts afresh for each function.
+type functionState struct {
+	body
 	phis        phiCells
 	thenLanes   Place // EXEC at the entry of the current block, if it has an SI_ELSE
 	slots       []slot
+	frameBase   Reg
+	frameBytes  int
 	writtenWide []bool // by virtual register: holds values in inactive lanes on purpose
+	wholeWave   []bool // by instruction: computes a whole-wave result, with nothing to switch EXEC
+	namesGOT    bool
+	indexing    int64 // the operands that S_SET_GPR_IDX_ON has made relative
+}
+
+// A body is a function, with where it is in Program.Instrs and lowerer.blocks.
+type body struct {
+	f          *prog.Function
+	first, end int32
+	firstBlock int
 }
 
 type blockStart struct{ op, instr int32 }
+
+type kindSet uint64
+
+func (s kindSet) has(kind isa.Kind) bool { return s>>kind&1 != 0 }
 
 // Lower makes p the lowering of f, which must not change while p is in use.
 // The error is an *Unsupported.
@@ -42,63 +69,159 @@ func (p *Program) Lower(f *prog.Function, options Options) error {
 	l := &p.lowerer
 	*p = Program{
 		Function: f, Ops: p.Ops[:0], Instrs: p.Instrs[:0], Exits: p.Exits[:0], virtual: p.virtual[:0],
-		ScalarConstants: p.ScalarConstants[:0], VectorConstants: p.VectorConstants[:0],
+		ScalarConstants: p.ScalarConstants[:0], VectorConstants: p.VectorConstants[:0], Physical: options.AtLeast,
 		lowerer: lowerer{
-			Program: p, weakest: options.Weakest, readings: options.Readings, f: f, target: f.Target, masks: &maskFuncsByWords[f.Target.MaskWords()],
-			blocks: l.blocks[:0], jumps: l.jumps[:0],
+			Program: p, options: options, weakest: options.Weakest, readings: options.Readings,
+			target: f.Target, masks: &maskFuncsByWords[f.Target.MaskWords()], blocks: l.blocks[:0], jumps: l.jumps[:0],
 		},
 	}
-	l.layOutRegisters(options.AtLeast)
-	l.preparePhis()
-	for b := 0; b < len(f.Blocks) && l.err == nil; b++ {
-		l.block(b)
+	l.body, l.frameBase = l.list(f), FrameBase
+	if l.kinds.has(isa.Call) {
+		l.listCallees()
+	}
+	l.layOutRegisters()
+	l.findModeWrites()
+	if l.calls != nil {
+		l.prepareCalls()
+	}
+	l.function()
+	if l.calls != nil {
+		l.callees()
 	}
 	if l.err != nil {
 		return l.err
 	}
-	l.index = int32(len(l.Instrs) - 1)
-	l.exit(nil)
 	l.resolveJumps()
 	return nil
+}
+
+// list appends the instructions and blocks of a function.
+func (l *lowerer) list(f *prog.Function) body {
+	listed, kinds := body{f: f, first: int32(len(l.Instrs)), firstBlock: len(l.blocks)}, l.kinds
+	for b := range f.Blocks {
+		block := &f.Blocks[b]
+		l.blocks = append(l.blocks, blockStart{instr: int32(len(l.Instrs))})
+		for _, r := range block.LiveIns {
+			l.Physical.include(r)
+		}
+		for i := range block.Instrs {
+			in := &block.Instrs[i]
+			l.Instrs, kinds = append(l.Instrs, in), kinds|1<<(in.Op.Kind&63)
+			for o := range in.Ops {
+				l.Physical.include(in.Ops[o].Reg)
+			}
+		}
+	}
+	listed.end, l.kinds = int32(len(l.Instrs)), kinds
+	return listed
+}
+
+// function lowers the current body.
+func (l *lowerer) function() {
+	for _, class := range l.f.VRegs {
+		l.virtual = append(l.virtual, l.placeForClass(class))
+	}
+	l.namesGOT = slices.ContainsFunc(l.f.Symbols, isGOT)
+	if l.kinds.has(isa.WholeWaveResult) {
+		l.markWholeWave()
+	}
+	if l.kinds.has(isa.Phi) {
+		l.preparePhis()
+	}
+	for b := 0; b < len(l.f.Blocks) && l.err == nil; b++ {
+		l.block(b)
+	}
+	l.index = l.end - 1
+	l.exit(nil)
 }
 
 // begin starts the ops of the instruction with that index.
 func (l *lowerer) begin(index int32) {
 	l.in, l.index, l.lanes = l.Instrs[index], index, Exec
 	l.scalarTemp, l.vectorTemp = firstScalarTemp, firstVectorTemp
-	if l.in.Op.Has(isa.WholeWave) {
+	if l.in.Op.Has(isa.WholeWave) || l.wholeWave != nil && l.wholeWave[index-l.first] {
 		l.lanes = AllLanes
 	}
 }
 
 func (l *lowerer) instruction(index int32) {
 	l.begin(index)
-	switch op := l.in.Op; op.Kind {
-	case isa.ALU:
+	switch {
+	case l.lanes != Exec && namesExec(l.in):
+		l.withAllLanesOn()
+	case l.in.Op.Kind == isa.ALU && l.modeWrites == 0 && l.indexing == 0:
 		l.alu()
-	case isa.Paired:
-		l.pair()
+	default:
+		l.byKind()
+	}
+}
+
+func (l *lowerer) byKind() {
+	switch op := l.in.Op; op.Kind {
+	case isa.ALU, isa.Paired:
+		l.aluUnderState()
 	case isa.Nop:
-	case isa.Copy, isa.ImplicitDef, isa.RegSequence, isa.InsertSubreg, isa.ExtractSubreg, isa.Kill:
+	case isa.Copy, isa.ImplicitDef, isa.RegSequence, isa.InsertSubreg, isa.ExtractSubreg, isa.SubregToReg, isa.Kill, isa.WholeWaveResult:
 		l.copyLike()
+	case isa.InlineAsm:
+		l.inlineAsm()
 	case isa.Branch:
 		l.branch()
 	case isa.If, isa.Else, isa.IfBreak, isa.Loop, isa.EndCF:
 		l.structured()
-	case isa.Return, isa.EndProgram:
+	case isa.EndProgram:
 		l.exit(l.in)
+	case isa.Return:
+		l.leave()
+	case isa.Call:
+		l.call()
+	case isa.CallFrameSetup, isa.CallFrameDestroy:
+		l.callFrame()
+	case isa.GetPC, isa.GlobalAddress:
+		l.codeAddress()
+	case isa.Trap, isa.Message, isa.Barrier:
+		l.signal()
+	case isa.InitM0, isa.InitExec, isa.LDSSize:
+		l.initialise()
+	case isa.SetRegister:
+		l.setRegister()
+	case isa.GetRegister:
+		l.getRegister()
 	case isa.ReadLane, isa.ReadFirstLane:
 		l.readLane()
 	case isa.WriteLane:
 		l.writeLane()
+	case isa.Swizzle, isa.Permute, isa.BackwardPermute, isa.PermuteRow, isa.PermuteHalves, isa.SwapRows:
+		l.permute()
+	case isa.EnterWholeWave:
+		l.enterWholeWave()
+	case isa.SetInactive:
+		l.setInactive()
+	case isa.WaveReduce:
+		l.waveReduce()
+	case isa.IndirectRead, isa.IndirectWrite:
+		l.indirect()
+	case isa.IndexingOn, isa.IndexingOff:
+		l.switchIndexing()
 	case isa.Load, isa.Store, isa.Atomic:
 		l.memory()
 	case isa.SpillSave, isa.SpillRestore:
 		l.spill()
-	case isa.Barrier:
-		l.emit(Op{Kind: Barrier})
 	default:
 		l.unsupported("%s", op.Name)
+	}
+}
+
+// aluUnderState lowers an ALU instruction that earlier ones may have given another meaning.
+func (l *lowerer) aluUnderState() {
+	l.requireAssumedMode()
+	switch {
+	case l.indexing != 0 && l.in.Op.Family.IsVALU():
+		l.indexedMove()
+	case l.in.Op.Kind == isa.Paired:
+		l.pair()
+	default:
+		l.alu()
 	}
 }
 

@@ -1,53 +1,83 @@
 package micro
 
 import (
-	"math/bits"
-
 	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/lane"
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
+// An address is where the lanes of one access go: see Access.
+type address struct {
+	space        isa.Space
+	base, lo, hi Reg
+	offset       int64
+	lanes        Reg
+}
+
+// A transfer is the registers of a memory instruction, which may take several
+// accesses. Its result is a temporary, since the destination may hold the address.
+type transfer struct {
+	data, extra Reg
+	result      Place
+	firstAccess int // in Ops; -1 until there is one
+}
+
 // memory lowers a load, store or atomic of any family.
 func (l *lowerer) memory() {
-	row := l.in.Op.Memory
-	if l.in.Field(isa.GDS) != 0 || l.in.Field(isa.Swizzled) != 0 {
-		l.unsupported("%s with gds or swz", l.in.Op.Name)
+	op := l.in.Op
+	if l.in.Field(isa.GDS) != 0 {
+		l.unsupported("%s with gds", op.Name)
 	}
 	l.TouchesMemory = true
-	access := &Access{Space: row.Space, Bytes: row.Bytes, Signed: row.Signed, Scalar: l.in.Op.Family == isa.SMEM, Base: ScalarZero}
-	op := Op{Access: access, Imm: l.in.Field(isa.Offset), Lanes: l.lanes, Src: [3]Reg{VectorZero, VectorZero, VectorZero}}
-	switch {
+	t := l.prepareTransfer()
+	switch row := op.Memory; {
+	case op.Family == isa.SMEM:
+		l.scalarMemory(&t)
 	case row.Space == isa.Buffer:
-		l.bufferAddress(&op)
-	case access.Scalar && l.target.Is(isa.GFX6To7):
-		op.Imm *= 4 // these count dwords
-		fallthrough
+		l.bufferMemory(&t)
+	case row.PairStride != 0:
+		at := l.plainAddress()
+		at.offset *= int64(row.PairStride)
+		l.access(at, &t, 0, row.Bytes)
+		second := t
+		at.offset, second.data, second.result.Reg = l.in.Field(isa.Offset1)*int64(row.PairStride), t.extra, t.result.Reg+Reg(row.Bytes/4)
+		l.access(at, &second, 0, row.Bytes)
 	default:
-		l.plainAddress(&op)
+		l.access(l.plainAddress(), &t, 0, row.Bytes)
 	}
+	if op.Takes(isa.Dst) {
+		l.deliverLoaded(&t)
+	}
+}
 
-	file, words := Vector, row.Type().Words(l.target)
-	if access.Scalar {
+func (l *lowerer) slotWords(role isa.Role) int {
+	return l.in.Op.Slots[l.in.Op.Index(role)].Type.Words(l.target)
+}
+
+func (l *lowerer) prepareTransfer() transfer {
+	op, file := l.in.Op, Vector
+	if op.Family == isa.SMEM {
 		file = Scalar
 	}
-	if l.in.Op.Kind == isa.Store {
-		op.Kind, op.Src[2] = Store, l.readTuple(file, l.in.Arg(isa.Data0), words)
-		l.emit(op)
-		return
-	}
-	dst := l.sized(l.place(l.in.Arg(isa.Dst)), words)
-	if dst.File != file {
-		l.unsupported("%s into the wrong kind of register", l.in.Op.Name)
-	}
-	op.Kind, op.Dst = Load, dst.Reg
-	l.emit(op)
-	l.guardExec(dst)
-	if op.Lanes != l.lanes {
-		l.lanes = l.compute(Scalar, l.masks.andNot, l.lanes, op.Lanes)
-		for i := range Reg(words) {
-			l.moveWords(Place{file, 1, dst.Reg + i}, Place{file, 1, zero(file)}) // lanes out of range read zero
+	t, words := transfer{data: VectorZero, extra: VectorZero, firstAccess: -1}, op.Memory.Type().Words(l.target)
+	if op.Takes(isa.Data0) {
+		t.data = l.readTuple(file, l.in.Arg(isa.Data0), l.slotWords(isa.Data0))
+		switch {
+		case op.Takes(isa.Data1):
+			t.extra = l.readTuple(file, l.in.Arg(isa.Data1), words)
+		case l.slotWords(isa.Data0) > words:
+			t.extra = t.data + Reg(words)
+		case op.Memory.Part == isa.Hi16:
+			t.data = l.compute(file, fnHighHalf, t.data)
 		}
 	}
+	if op.Takes(isa.Dst) {
+		words = l.slotWords(isa.Dst)
+	}
+	if t.result.File = file; op.Kind != isa.Store {
+		t.result = Place{file, uint8(words), l.temp(file, words)}
+	}
+	return t
 }
 
 // readTuple is read for an operand of any size.
@@ -60,51 +90,109 @@ func (l *lowerer) readTuple(file File, o *prog.Operand, words int) Reg {
 	return tuple.Reg
 }
 
-// plainAddress sums whichever of saddr, vaddr and the offset there are.
-func (l *lowerer) plainAddress(op *Op) {
-	if i := l.in.Op.Index(isa.SAddr); i >= 0 {
-		op.Access.Base = l.read(Scalar, &l.in.Ops[i], 2)
+// access moves some bytes of a transfer, from one of its words on.
+func (l *lowerer) access(at address, t *transfer, word Reg, bytes int) {
+	row := l.in.Op
+	op := Op{
+		Kind: Load, Dst: t.result.Reg + word, Src: [3]Reg{at.lo, at.hi, VectorZero}, Imm: at.offset, Lanes: at.lanes,
+		Access: &Access{Space: at.space, Bytes: bytes, Signed: row.Memory.Signed, Scalar: t.result.File == Scalar, Base: at.base, Extra: t.extra},
 	}
-	if i := l.in.Op.Index(isa.VAddr); i >= 0 {
-		l.vectorAddress(op, l.in.Op.Slots[i].Type.Words(l.target))
+	switch row.Kind {
+	case isa.Store:
+		op.Kind, op.Src[2] = Store, t.data+word
+	case isa.Atomic:
+		op.Kind, op.Src[2], op.Fn = Atomic, t.data, l.atomicFunc().Code()
 	}
+	if t.firstAccess < 0 {
+		t.firstAccess = len(l.Ops)
+	}
+	l.emit(op)
 }
 
-func (l *lowerer) vectorAddress(op *Op, words int) {
-	op.Src[0] = l.read(Vector, l.in.Arg(isa.VAddr), words)
-	if words == 2 {
-		op.Src[1] = op.Src[0] + 1
+func (l *lowerer) atomicFunc() *lane.Func {
+	row := l.in.Op.Memory
+	if row.Flushing == nil {
+		return l.in.Op.Func(false)
 	}
+	flushes := !l.target.Is(isa.GFX12)
+	if row.Space == isa.Local {
+		l.requireMode(isa.ModeF32DenormalsIn | isa.ModeF32DenormalsOut | singleRounding)
+		flushes = !l.f.Mode.KeepsDenormals(lane.Single)
+	}
+	if flushes {
+		return row.Flushing
+	}
+	return l.in.Op.Func(false)
 }
 
-// fnInRange tests whether the offset A, plus B, is below the size C.
-var fnInRange = flagFunc(a32.Add(b32).LtU(c32))
-
-// bufferAddress reads a resource descriptor. Only the stack's is swizzled.
-func (l *lowerer) bufferAddress(op *Op) {
-	addressing, resource := l.in.Op.Memory.Addressing, l.in.Arg(isa.Resource)
-	switch addressing {
-	case isa.BufferOffen:
-		l.vectorAddress(op, 1)
-	case isa.BufferAddr64:
-		l.vectorAddress(op, 2)
-	case isa.BufferIdxen, isa.BufferBothen:
-		l.unsupported("%s", l.in.Op.Name)
-	}
-	soffset := l.read(Scalar, l.in.Arg(isa.SOffset), 1)
-	if resource.Reg == isa.PrivateRsrcReg || resource.Reg == l.f.ABI.ScratchRsrc {
-		// soffset counts the bytes of a whole wave.
-		perLane := l.compute(Scalar, fnShr, soffset, l.constant(Scalar, 1, uint64(bits.TrailingZeros(uint(l.target.Lanes)))))
-		op.Access.Space, op.Access.Base = isa.Private, l.compute(Scalar, fnWiden, perLane)
+func (l *lowerer) deliverLoaded(t *transfer) {
+	op, dst, result := l.in.Op, l.in.Arg(isa.Dst), t.result
+	switch only := &l.Ops[t.firstAccess]; {
+	case op.Memory.Part == isa.Lo16:
+		result.Reg = l.compute(Vector, fnSetLowHalf, result.Reg, l.previousWord())
+	case op.Memory.Part == isa.Hi16:
+		result.Reg = l.compute(Vector, fnJoinHalves, l.previousWord(), result.Reg)
+	case l.isHalf(*dst):
+		result.Reg = l.compute(Vector, fnLowHalf, result.Reg)
+	case op.Kind == isa.Atomic && int(result.Words) > op.Memory.Bytes/4:
+		half := result.Words / 2 // the value to compare with stays
+		l.move(Place{Vector, half, result.Reg + Reg(half)}, Place{Vector, half, t.extra})
+	case t.firstAccess < len(l.Ops)-1 || only.Kind != Load || only.Access.Scalar && only.Lanes != AllLanes:
+		l.move(l.sized(l.place(dst), int(result.Words)), result)
 		return
 	}
-	const baseAddressBits = 1<<48 - 1
-	descriptor := l.readTuple(Scalar, resource, 4)
-	base := l.compute(Scalar, fnAnd[2], descriptor, l.constant(Scalar, 2, baseAddressBits))
-	op.Access.Space, op.Access.Base = isa.Global, l.compute(Scalar, fnAdd[2], base, l.compute(Scalar, fnWiden, soffset))
-	if addressing != isa.BufferAddr64 {
-		size := l.convert(Vector, Place{Scalar, 1, descriptor + 2})
-		op.Lanes = l.test(Vector, fnInRange, op.Src[0], l.constant(Vector, 1, uint64(op.Imm)), size)
-		l.emit(Op{Kind: Require, Cond: op.Lanes})
+	l.write(dst, result)
+}
+
+func (l *lowerer) previousWord() Reg { return l.read(Vector, l.in.Arg(isa.Old), 1) }
+
+// clearResult makes zero what the accesses that follow leave out.
+func (l *lowerer) clearResult(t *transfer) {
+	for done := uint8(0); done < t.result.Words; done += 2 {
+		n := min(t.result.Words-done, 2)
+		l.moveWords(Place{t.result.File, n, t.result.Reg + Reg(done)}, Place{t.result.File, n, zero(t.result.File)})
 	}
 }
+
+// plainAddress sums whichever of saddr, vaddr and the offset there are.
+func (l *lowerer) plainAddress() address {
+	op := l.in.Op
+	at := address{space: op.Memory.Space, base: ScalarZero, lo: VectorZero, hi: VectorZero, offset: l.in.Field(isa.Offset), lanes: l.lanes}
+	if op.Takes(isa.SAddr) {
+		words := l.slotWords(isa.SAddr)
+		if at.base = l.read(Scalar, l.in.Arg(isa.SAddr), words); words == 1 {
+			at.base = l.compute(Scalar, fnWiden, at.base)
+		}
+	}
+	if op.Takes(isa.VAddr) {
+		words := l.slotWords(isa.VAddr)
+		if at.lo = l.read(Vector, l.in.Arg(isa.VAddr), words); words == 2 {
+			at.hi = at.lo + 1
+		}
+	}
+	return at
+}
+
+func (l *lowerer) scalarMemory(t *transfer) {
+	op, at := l.in.Op, l.plainAddress()
+	if at.lanes = AllLanes; l.target.Is(isa.GFX6To7) {
+		at.offset *= 4 // these count dwords
+	}
+	soffset := ScalarZero
+	if op.Takes(isa.SOffset) {
+		soffset = l.read(Scalar, l.in.Arg(isa.SOffset), 1)
+	}
+	switch {
+	case op.Memory.Space == isa.Buffer:
+		at = l.scalarBufferAddress(l.compute(Scalar, fnAdd[1], soffset, l.constant(Scalar, 1, uint64(at.offset))))
+		l.clearResult(t)
+	case soffset != ScalarZero:
+		at.base = l.compute(Scalar, fnAddWord, at.base, soffset)
+	case op.Kind == isa.Load && op.Memory.Bytes == 8 && at.offset == 0 && l.namesGOT:
+		at.lanes = l.answerFromGOT(at.base, t.result)
+	}
+	l.access(at, t, 0, op.Memory.Bytes)
+}
+
+// fnAddWord adds the unsigned word B to the 64-bit A.
+var fnAddWord = valueFunc(a64.Add(b32.ZExt(64)))

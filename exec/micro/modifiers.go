@@ -89,7 +89,13 @@ func (l *lowerer) applySigns(file File, typ isa.Type, x Reg, mods int64) Reg {
 func (l *lowerer) flushUnless(keep isa.Mode, file File, format lane.Format, x Reg) Reg {
 	op := l.in.Op
 	always := op.Has(isa.FlushesDenormals) && format == op.Sig.Src[0].Format // not the halves of a mix
-	if op.Has(isa.RawFloats) || l.f.Mode&keep != 0 && !always {
+	switch {
+	case op.Has(isa.RawFloats):
+		return x
+	case always:
+	case l.modeWrites&keep != 0:
+		return l.choose(file, int(format.Width()/32), l.modeHas(keep), x, l.compute(file, fnFlush[format], x))
+	case l.f.Mode&keep != 0:
 		return x
 	}
 	return l.compute(file, fnFlush[format], x)

@@ -33,6 +33,11 @@ const (
 	// ReadLane copies to the scalar Dst the lane of Src[0] that the scalar
 	// Src[1] selects. It is undefined if that lane is not in Lanes.
 	ReadLane
+	// Gather gives a lane the Src[0] of the lane, active or not, that its own
+	// Src[1] selects. Scatter gives it the Src[0] of the highest of Lanes whose
+	// Src[1] selects it, or zero. Both read all before they write.
+	Gather
+	Scatter
 	// Load fills Dst from memory, and Store writes Src[2] to it. Atomic
 	// replaces it by Fn(old, Src[2], Extra) and puts the old value in Dst.
 	Load
@@ -80,7 +85,7 @@ func (op *Op) Result() (dst Place, hasFlag bool) {
 		return Place{Scalar, uint8(op.Fn.ValueWidth / 32), op.Dst}, op.Fn.Flag != lane.Absent
 	case VectorALU:
 		return Place{Vector, uint8(op.Fn.ValueWidth / 32), op.Dst}, op.Fn.Flag != lane.Absent
-	case Broadcast, Shuffle:
+	case Broadcast, Shuffle, Gather, Scatter:
 		return Place{Vector, 1, op.Dst}, op.Kind == Shuffle
 	case ReadLane:
 		return Place{Scalar, 1, op.Dst}, false
@@ -95,7 +100,8 @@ func (op *Op) Result() (dst Place, hasFlag bool) {
 
 // An Access gives the rest of a memory operation. The address of a lane is
 // the 64-bit scalar Base, plus Imm, plus the lane's Src[0] and, as the high
-// word, its Src[1]. In LDS and private memory it wraps at 32 bits.
+// word, its Src[1]. In LDS and private memory it wraps at 32 bits. The Lanes
+// of a scalar access are its dwords.
 type Access struct {
 	Space  isa.Space // never isa.Buffer
 	Bytes  int

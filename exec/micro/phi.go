@@ -21,14 +21,15 @@ type phiFeed struct {
 }
 
 func (l *lowerer) preparePhis() {
-	for index, in := range l.Instrs {
+	for index := l.first; index < l.end; index++ {
+		in := l.Instrs[index]
 		if in.Op.Kind != isa.Phi {
 			continue
 		}
 		if l.phis.cells == nil {
 			l.phis.cells, l.phis.feeds = map[int32]Place{}, make([][]phiFeed, len(l.f.Blocks))
 		}
-		l.begin(int32(index))
+		l.begin(index)
 		result := l.place(&in.Ops[0])
 		l.phis.cells[l.index] = l.allocate(result.File, int(result.Words))
 		for ops := in.Explicit()[1:]; len(ops) >= 2; ops = ops[2:] {

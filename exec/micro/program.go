@@ -12,7 +12,7 @@ import (
 type Program struct {
 	Function *prog.Function
 	Ops      []Op
-	Instrs   []*prog.Instr // in layout order
+	Instrs   []*prog.Instr // in layout order, and then those of the callees
 	Exits    []ExitPoint
 	Refusals []string
 
@@ -40,7 +40,7 @@ type RegisterCounts struct{ VGPRs, AGPRs int }
 
 // An ExitPoint is a way out of the function.
 type ExitPoint struct {
-	Instr *prog.Instr // nil where control runs off the last block
+	Instr *prog.Instr // nil where control runs off a block with no successor; of Kind isa.Trap for a trap
 }
 
 // A File is one of the two register files.
@@ -90,6 +90,14 @@ type Options struct {
 	Readings Readings
 	// AtLeast makes room for registers that the function itself does not name.
 	AtLeast RegisterCounts
+
+	// Functions are those that calls can reach, by name.
+	Functions map[string]*prog.Function
+	// OpaqueCalls gives a meaning to MIR's calls of any other function, which
+	// are otherwise unsupported: see CallLog.
+	OpaqueCalls bool
+	// Addresses places globals. The others are at MadeUpAddress.
+	Addresses map[string]uint64
 }
 
 // Readings is a set of rival readings of the hardware, for the cases that the

@@ -5,28 +5,14 @@ import (
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
-// layOutRegisters lists the instructions and gives every register its place.
-func (l *lowerer) layOutRegisters(atLeast RegisterCounts) {
-	l.Physical = atLeast
-	for b := range l.f.Blocks {
-		block := &l.f.Blocks[b]
-		l.blocks = append(l.blocks, blockStart{instr: int32(len(l.Instrs))})
-		for _, r := range block.LiveIns {
-			l.Physical.include(r)
-		}
-		for i := range block.Instrs {
-			in := &block.Instrs[i]
-			l.Instrs = append(l.Instrs, in)
-			for o := range in.Ops {
-				l.Physical.include(in.Ops[o].Reg)
-			}
-		}
+// layOutRegisters gives the physical registers their places.
+func (l *lowerer) layOutRegisters() {
+	if l.kinds.has(isa.IndirectWrite) || l.kinds.has(isa.IndexingOn) {
+		// Assembly need not name all of a tuple that it addresses indirectly.
+		l.Physical.VGPRs = max(l.Physical.VGPRs, min(l.Physical.VGPRs+maxTupleWords, isa.NumVGPRs))
 	}
 	l.NumScalars = int(firstScalarVariable)
 	l.NumVectors = int(firstVGPR) + l.Physical.VGPRs + l.Physical.AGPRs
-	for _, class := range l.f.VRegs {
-		l.virtual = append(l.virtual, l.placeForClass(class))
-	}
 	l.defineFixedConstants()
 }
 
@@ -172,9 +158,8 @@ func (l *lowerer) read(file File, o *prog.Operand, words int) Reg {
 	case o.Kind == prog.StackSlot && words == 1:
 		return l.convert(file, Place{Scalar, 1, l.slotAddress(o.Imm)})
 	case o.Kind == prog.Symbolic:
-		l.unsupported("the address of %s", l.f.Symbols[o.Imm].Text)
-		return undefined(file)
-	case o.Has(prog.Undef):
+		return l.symbol(file, &l.f.Symbols[o.Imm], words)
+	case o.Has(prog.Undef) && !l.holdsSavedExec(o):
 		return undefined(file)
 	case partOf(*o) != isa.Whole && words == 1:
 		return l.readHalf(file, *o)

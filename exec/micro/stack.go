@@ -14,6 +14,11 @@ type slot struct {
 }
 
 func (l *lowerer) slot(index int64) *slot {
+	l.layOutFrame()
+	return &l.slots[index]
+}
+
+func (l *lowerer) layOutFrame() {
 	if l.slots == nil {
 		l.slots = make([]slot, len(l.f.Stack))
 		end := 0
@@ -28,15 +33,15 @@ func (l *lowerer) slot(index int64) *slot {
 				end = l.slots[i].offset + object.Size
 			}
 		}
+		l.frameBytes = end
 	}
-	return &l.slots[index]
 }
 
 func (l *lowerer) slotAddress(index int64) Reg {
 	s := l.slot(index)
 	s.addressed = true
 	l.checkSlot(s)
-	return l.compute(Scalar, fnAdd[1], FrameBase, l.constant(Scalar, 1, uint64(s.offset)))
+	return l.compute(Scalar, fnAdd[1], l.frameBase, l.constant(Scalar, 1, uint64(s.offset)))
 }
 
 func (l *lowerer) checkSlot(s *slot) {
@@ -45,8 +50,8 @@ func (l *lowerer) checkSlot(s *slot) {
 	}
 }
 
-// maxSpillWords is the size of the largest register.
-const maxSpillWords = 32
+// maxTupleWords is the size of the largest register.
+const maxTupleWords = 32
 
 func (l *lowerer) spill() {
 	frame, data := l.in.Arg(isa.Frame), &l.in.Ops[0]
@@ -54,10 +59,13 @@ func (l *lowerer) spill() {
 		l.unsupported("%s to something that is no stack slot", l.in.Op.Name)
 		return
 	}
-	register, s := l.place(data), l.slot(frame.Imm)
+	register, s := Place{File: Vector, Words: 1}, l.slot(frame.Imm)
+	if !l.isHalf(*data) {
+		register = l.place(data)
+	}
 	if s.register.Words == 0 {
 		words := (l.f.Stack[frame.Imm].Size + 3) / 4
-		s.register = l.allocate(register.File, min(max(words, int(register.Words)), maxSpillWords))
+		s.register = l.allocate(register.File, min(max(words, int(register.Words)), maxTupleWords))
 	}
 	l.checkSlot(s)
 	offset := l.in.Field(isa.Offset)
@@ -66,9 +74,12 @@ func (l *lowerer) spill() {
 		return
 	}
 	stored := Place{register.File, register.Words, s.register.Reg + Reg(offset/4)}
-	if l.in.Op.Kind == isa.SpillSave {
+	switch {
+	case l.in.Op.Kind == isa.SpillRestore:
+		l.write(data, stored)
+	case l.isHalf(*data):
+		l.move(stored, Place{Vector, 1, l.read(Vector, data, 1)})
+	default:
 		l.copyOperand(stored, data)
-	} else {
-		l.move(register, stored)
 	}
 }
