@@ -208,6 +208,10 @@ func isIntegerAdd(op *isa.Opcode) bool {
 	return op.Form == isa.E64 && op.Takes(isa.Clamp) && !op.Takes(isa.Mods0)
 }
 
+func isFake16Align(op *isa.Opcode) bool {
+	return strings.HasPrefix(op.Name, "V_ALIGNB") && strings.Contains(op.Name, fake16)
+}
+
 func isVectorSpill(op *isa.Opcode) bool {
 	return (op.Kind == isa.SpillSave || op.Kind == isa.SpillRestore) && op.Takes(isa.SOffset)
 }
@@ -244,6 +248,8 @@ var changes = []change{
 	{until: 15, applies: named("V_ADD_NC_U16_e64", "V_SUB_NC_U16_e64"), without: []isa.Role{isa.Mods0, isa.Mods1, isa.OpSel}},
 	{until: 15, applies: named("V_DOT2C_I32_I16_e64", "V_DOT4C_I32_I8_e64", "V_DOT8C_I32_I4_e64"), without: []isa.Role{isa.Mods0, isa.Mods1, isa.Mods2, isa.Clamp}},
 	{until: 19, applies: named("V_MAXIMUM_F16_fake16_e64", "V_MINIMUM_F16_fake16_e64", "V_MAXMIN_F16_fake16_e64", "V_MINMAX_F16_fake16_e64"), without: []isa.Role{isa.OpSel}},
+	{until: 19, applies: named("V_MAXMIN_F16_fake16_e64_dpp", "V_MINMAX_F16_fake16_e64_dpp"), without: []isa.Role{isa.OpSel}},
+	{until: 19, applies: isFake16Align, without: []isa.Role{isa.Mods0, isa.Mods1, isa.Mods2, isa.Clamp, isa.OpSel}},
 	{until: 19, applies: named("V_SET_INACTIVE_B32"), without: []isa.Role{isa.Mods0, isa.Mods1, isa.MaskSrc}},
 	{until: 19, applies: isClassWithMaskModifiers, without: []isa.Role{isa.Mods1}},
 	{until: 20, applies: named("V_DOT4_I32_I8", "V_DOT4_U32_U8", "V_DOT8_I32_I4", "V_DOT8_U32_U4", "V_DOT4_I32_IU8", "V_DOT8_I32_IU4"), before: isa.NegLo, with: []column{dropped, dropped}},

@@ -117,3 +117,10 @@ func BenchmarkLongFunction(b *testing.B) {
 		})
 	}
 }
+
+func TestOlderLLVMTakesNewerLayouts(t *testing.T) {
+	f := passtest.Read(t, passtest.Target(t, "gfx1100"), `liveins: $vgpr0
+		$vgpr0 = V_ALIGNBIT_B32_fake16_e64 0, $vgpr0, 0, $vgpr0, 0, 7, 0, 0
+		$vgpr0 = V_MINMAX_F16_fake16_e64_dpp $vgpr0, 0, $vgpr0, 0, $vgpr0, 0, $vgpr0, 0, 0, 0, 228, 15, 15, 0`)
+	passtest.LLVMAccepts(t, []*prog.Function{f}, 19, 22)
+}
