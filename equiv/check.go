@@ -68,6 +68,7 @@ type progress struct {
 	excused         int // inputs whose difference another reading of the hardware takes away
 	exercised       bool
 	comparedAny     bool
+	nansHidden      bool
 	doubt           string // why the verdict cannot be Agree
 	dropped         error  // why the first useless input was dropped
 }
@@ -110,7 +111,7 @@ func (c *Checker) check(before, after *prog.Function, given []*input.Input, draw
 	if before.Target.Arch != after.Target.Arch || before.Target.Lanes != after.Target.Lanes {
 		return Result{Verdict: Unsupported, Reason: "the two sides are for different targets: " + before.Target.Name + " and " + after.Target.Name}
 	}
-	if err := c.fast.load(before, after, 0); err != nil {
+	if err := c.fast.load(before, after, micro.Options{}); err != nil {
 		return Result{Verdict: Unsupported, Reason: err.Error()}
 	}
 	c.before, c.after, c.preciseLoaded, c.progress = before, after, false, progress{}
@@ -169,10 +170,26 @@ func (c *Checker) try(in *input.Input) {
 		c.replay(in)
 		return
 	}
-	if t := p.compare(c.backend); t.suspect || t.skipped && c.mayReplay() {
+	switch t := p.compare(c.backend); {
+	case t.suspect:
 		c.replay(in)
-	} else {
+		c.hideNaNs()
+	case t.skipped && c.mayReplay():
+		c.replay(in)
+	default:
 		c.credit(p, in, t)
+	}
+}
+
+// hideNaNs follows a suspicion that came to nothing. Its usual cause is the
+// payload of a NaN, which would come up again on every input with one.
+func (c *Checker) hideNaNs() {
+	if c.Witness != nil || c.nansHidden {
+		return
+	}
+	c.nansHidden = true
+	if err := c.fast.load(c.before, c.after, micro.Options{HideNaNs: true}); err != nil {
+		panic(err) // the same functions have just been lowered
 	}
 }
 

@@ -65,7 +65,7 @@ func (c *Checker) replay(in *input.Input) {
 // runBefore reports whether the input is legal under the readings.
 func (c *Checker) runBefore(in *input.Input, readings micro.Readings) bool {
 	if !c.preciseLoaded || c.readings != readings {
-		if err := c.precise.load(c.before, c.after, readings); err != nil {
+		if err := c.precise.load(c.before, c.after, micro.Options{Readings: readings}); err != nil {
 			c.drop(exec.Stop{Err: err})
 			return false
 		}

@@ -12,21 +12,19 @@ import (
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
-// maxPartialProbes bounds the search for evidence under a partial EXEC once
-// there is some under a full one.
-const maxPartialProbes = 4
+// A probe costs several runs. Beyond Options.Replays, a pair gets this many,
+// which is one for each style of input.
+const maxProbes = 8
 
 // credit takes an input on which both sides agreed, and asks whether that says
 // anything about the change.
 func (c *Checker) credit(p *pair, in *input.Input, agreed tally) {
 	c.comparedAny = c.comparedAny || agreed.compared > 0
 	isPartial := in.Exec != c.before.Target.AllLanes()
-	if agreed.compared == 0 || c.UnderPartialExec || c.exercised && (!isPartial || c.probes >= maxPartialProbes) {
+	if agreed.compared == 0 || c.UnderPartialExec || c.exercised && !isPartial || c.probes-maxProbes >= c.options.Replays {
 		return
 	}
-	if c.exercised {
-		c.probes++
-	}
+	c.probes++
 	found := c.probe(p, p.after, &c.change.After, in, agreed)
 	if found == reachesNothing {
 		found = c.probe(p, p.before, &c.change.Before, in, agreed)

@@ -17,6 +17,7 @@ type machine struct {
 	memory  sim.Sparse
 	races   *sim.RaceDetector // nil where races go unnoticed
 
+	liveIns  []micro.Place // of the inputs' registers, which are the same in each
 	contents input.Memory
 	rubbish  uint64
 	stop     exec.Stop // of the last run
@@ -51,17 +52,23 @@ type pair struct {
 	outputsDiffer bool // the two exits cannot be matched
 }
 
-func (p *pair) load(before, after *prog.Function, readings micro.Readings) error {
+func (p *pair) load(before, after *prog.Function, options micro.Options) error {
+	options.Weakest = true
 	p.outputsAt = [2]*micro.Op{}
-	if err := p.before.program.Lower(before, micro.Options{Weakest: true, Readings: readings}); err != nil {
+	if err := p.before.program.Lower(before, options); err != nil {
 		return err
 	}
-	if err := p.after.program.Lower(after, micro.Options{Readings: readings, AtLeast: p.before.program.Physical}); err != nil {
+	if err := p.after.program.Lower(after, micro.Options{Readings: options.Readings, AtLeast: p.before.program.Physical}); err != nil {
 		return err
 	}
-	p.before.wave.Load(&p.before.program)
-	p.after.wave.Load(&p.after.program)
+	p.before.loadProgram()
+	p.after.loadProgram()
 	return nil
+}
+
+func (m *machine) loadProgram() {
+	m.wave.Load(&m.program)
+	m.liveIns = m.liveIns[:0]
 }
 
 // A chance settles what no program may rely on.
@@ -79,12 +86,14 @@ func (m *machine) start(in *input.Input, luck chance) {
 	if m.races != nil {
 		m.races.Synchronise()
 	}
-	for i := range in.Registers {
-		r := &in.Registers[i]
-		switch place, ok := m.program.Locate(prog.Use(r.Reg)); {
-		case ok && r.Lanes != nil:
+	for _, r := range in.Registers[len(m.liveIns):] {
+		place, _ := m.program.Locate(prog.Use(r.Reg))
+		m.liveIns = append(m.liveIns, place)
+	}
+	for i, place := range m.liveIns {
+		if r := &in.Registers[i]; r.Lanes != nil {
 			w.SetVector(place.Reg, r.Lanes)
-		case ok:
+		} else {
 			w.SetScalar(place.Reg, 1, lane.Word{Val: uint64(r.Scalar)})
 		}
 	}
@@ -97,11 +106,11 @@ func (m *machine) start(in *input.Input, luck chance) {
 const stackSpacing = 0x1000
 
 func (m *machine) placeStack(base uint64) {
-	f := m.program.Function
 	m.wave.SetScalar(micro.FrameBase, 1, lane.Word{Val: base})
 	if !m.program.TouchesMemory {
 		return
 	}
+	f := m.program.Function
 	for _, r := range []isa.Reg{isa.SPReg, isa.FPReg, f.ABI.StackPointer} {
 		if r.File == isa.SGPR {
 			m.wave.SetScalar(micro.Reg(r.Index), 1, lane.Word{Val: uint64(micro.StackPointer(f, uint32(base)))})

@@ -25,8 +25,8 @@ type Side struct {
 	Count   int // of the touched
 
 	function *prog.Function
-	shapes   []uint64 // hashes that leave out the numbers of virtual registers
-	partner  []int32  // by virtual register: one more than its number on the other side
+	opens    []bool  // a block, so that moving an instruction across a boundary shows
+	partner  []int32 // by virtual register: one more than its number on the other side
 }
 
 // lookahead bounds the search for the next common instruction. Giving up early
@@ -57,74 +57,60 @@ func (c *Change) Find(before, after *prog.Function) {
 func (c *Change) IsEmpty() bool { return c.Before.Count == 0 && c.After.Count == 0 && !c.Reshaped }
 
 func (s *Side) load(f *prog.Function) {
-	s.function, s.Instrs, s.shapes, s.Touched = f, s.Instrs[:0], s.shapes[:0], s.Touched[:0]
+	s.function, s.Instrs, s.opens, s.Touched = f, s.Instrs[:0], s.opens[:0], s.Touched[:0]
 	s.partner = append(s.partner[:0], make([]int32, len(f.VRegs))...)
 	for b := range f.Blocks {
 		instrs := f.Blocks[b].Instrs
 		for i := range instrs {
-			hash := s.shape(&instrs[i])
-			if i == 0 {
-				hash++ // so that moving an instruction across a block boundary shows
-			}
-			s.Instrs, s.shapes, s.Touched = append(s.Instrs, &instrs[i]), append(s.shapes, hash), append(s.Touched, true)
+			s.Instrs, s.opens, s.Touched = append(s.Instrs, &instrs[i]), append(s.opens, i == 0), append(s.Touched, true)
 		}
 	}
 	s.Count = len(s.Instrs)
 }
 
-func (s *Side) shape(in *prog.Instr) uint64 {
-	const prime = 0x100000001b3
-	hash := uint64(len(in.Op.Name))
-	for i := range in.Ops {
-		hash = (hash ^ s.operandShape(in.Ops[i])) * prime
-	}
-	return hash << 1
-}
-
-func (s *Side) operandShape(o prog.Operand) uint64 {
-	switch {
-	case o.IsVirtual():
-		o.Reg.Index = int32(s.function.File(o.Reg))
-	case o.Kind == prog.Symbolic:
-		o.Imm = 0 // each function numbers its own symbols
-	}
-	return o.Fingerprint()
-}
-
 // nextPair finds the nearest instructions from i and j on that are alike.
 func (c *Change) nextPair(i, j int) (skipBefore, skipAfter int, ok bool) {
-	before, after := c.Before.shapes[i:], c.After.shapes[j:]
+	before, after := c.Before.Instrs[i:], c.After.Instrs[j:]
 	for distance := range lookahead {
 		for a := max(0, distance-len(after)+1); a <= min(distance, len(before)-1); a++ {
-			if b := distance - a; before[a] == after[b] && c.matches(c.Before.Instrs[i+a], c.After.Instrs[j+b]) {
-				return a, b, true
+			x, y := before[a], after[distance-a]
+			sameOpcode := x.Op == y.Op || x.Op.Kind == isa.Unmodelled && x.Op.Name == y.Op.Name
+			if sameOpcode && c.Before.opens[i+a] == c.After.opens[j+distance-a] && c.matches(x, y) {
+				return a, distance - a, true
 			}
 		}
 	}
 	return 0, 0, false
 }
 
-// matches compares two instructions of equal shape, under the pairing of
-// virtual registers so far.
+// matches compares the operands of two instructions, under the pairing of
+// virtual registers so far. Liveness flags do not count.
 func (c *Change) matches(x, y *prog.Instr) bool {
-	if x.Op.Name != y.Op.Name || x.Flags != y.Flags || len(x.Ops) != len(y.Ops) {
+	if x.Flags != y.Flags || len(x.Ops) != len(y.Ops) {
 		return false
 	}
+	before, after := c.Before.function, c.After.function
 	for n := range x.Ops {
-		a, b := &x.Ops[n], &y.Ops[n]
-		switch {
-		case a.Kind != b.Kind || a.Reg.File != b.Reg.File:
-			return false
-		case a.Kind == prog.Symbolic && c.Before.function.Symbols[a.Imm] != c.After.function.Symbols[b.Imm]:
-			return false
-		case a.IsVirtual():
+		var same bool
+		switch a, b := &x.Ops[n], &y.Ops[n]; {
+		case a.Kind != b.Kind || a.Reg.File != b.Reg.File || a.Sub != b.Sub || (a.Flags^b.Flags)&(prog.Def|prog.Undef) != 0:
+		case a.Kind == prog.Symbolic:
+			same = before.Symbols[a.Imm] == after.Symbols[b.Imm]
+		case a.Reg.File == isa.Virtual:
 			forward, backward := c.Before.partner[a.Reg.Index], c.After.partner[b.Reg.Index]
-			if forward != b.Reg.Index+1 && forward|backward != 0 {
-				return false
-			}
+			same = forward == b.Reg.Index+1 || forward|backward == 0 && sameBank(before.VRegs[a.Reg.Index], after.VRegs[b.Reg.Index])
+		default:
+			same = a.Imm == b.Imm && a.Reg == b.Reg
+		}
+		if !same {
+			return false
 		}
 	}
 	return true
+}
+
+func sameBank(a, b *isa.Class) bool {
+	return a == b || a != nil && b != nil && a.File == b.File && a.Bits == b.Bits
 }
 
 func (c *Change) pair(i, j int) {

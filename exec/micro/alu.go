@@ -173,7 +173,7 @@ func (l *lowerer) directFlag(alu *aluInstr) (Reg, bool) {
 	case dst == nil:
 		return vcc, !l.in.Op.Has(isa.WritesExec)
 	default:
-		place, ok := l.Locate(*dst)
+		place, ok := l.locate(dst.Reg, dst.Sub)
 		return place.Reg, ok && place == l.maskAt(place.Reg) && !dst.Reg.Overlaps(isa.Exec) && !dst.Reg.Overlaps(isa.Null)
 	}
 }

@@ -3,6 +3,7 @@ package micro
 import (
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/lane"
+	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
 var (
@@ -123,7 +124,7 @@ func (l *lowerer) clampOnlyRaisesExceptions() bool {
 }
 
 func (l *lowerer) weakenIfFlagged(alu *aluInstr) {
-	if l.in.Flags != 0 || l.readings&InexactIsUndefined != 0 {
+	if l.in.Flags&^prog.NoFPExcept != 0 || l.options.HideNaNs || l.readings&InexactIsUndefined != 0 {
 		l.weaken(alu)
 	}
 }

@@ -62,15 +62,16 @@ type Place struct {
 
 // Locate finds a register operand. A numbered vector register beyond
 // Program.Physical has no place.
-func (p *Program) Locate(o prog.Operand) (place Place, ok bool) {
-	r := o.Reg
+func (p *Program) Locate(o prog.Operand) (place Place, ok bool) { return p.locate(o.Reg, o.Sub) }
+
+func (p *Program) locate(r isa.Reg, sub isa.SubReg) (place Place, ok bool) {
 	switch r.File {
 	case isa.Virtual:
 		place = p.virtual[r.Index]
-		if o.Sub.IsWhole() {
+		if sub.IsWhole() {
 			return place, place.Words > 0
 		}
-		return Place{place.File, o.Sub.Words, place.Reg + Reg(o.Sub.Offset)}, o.Sub.Offset+o.Sub.Words <= place.Words
+		return Place{place.File, sub.Words, place.Reg + Reg(sub.Offset)}, sub.Offset+sub.Words <= place.Words
 	case isa.SGPR:
 		return Place{Scalar, r.Words, Reg(r.Index)}, r.End() <= isa.NumScalarWords
 	case isa.VGPR:
@@ -86,7 +87,10 @@ type Options struct {
 	// Weakest leaves undefined all that a pass is free to change: results
 	// whose flags are violated, and lanes read while they are inactive. It is
 	// how the input of a pass is read.
-	Weakest  bool
+	Weakest bool
+	// HideNaNs also makes a computed NaN undefined as a whole, where the fast
+	// engine would otherwise take its payload at face value.
+	HideNaNs bool
 	Readings Readings
 	// AtLeast makes room for registers that the function itself does not name.
 	AtLeast RegisterCounts

@@ -134,7 +134,7 @@ func undefined(file File) Reg {
 
 // place finds a register operand of the current instruction.
 func (l *lowerer) place(o *prog.Operand) Place {
-	place, ok := l.Locate(*o)
+	place, ok := l.locate(o.Reg, o.Sub)
 	switch {
 	case !ok:
 		l.unsupported("%s with an operand that is no register of a known class", l.in.Op.Name)

@@ -50,6 +50,9 @@ func (l *lowerer) weaken(alu *aluInstr) {
 		return
 	}
 	l.weakenInteger(alu)
+	if dst := l.in.Op.Sig.Dst; l.options.HideNaNs && dst.IsFloat() && !l.in.Op.Has(isa.RawFloats) {
+		l.undefineWhere(alu, l.test(alu.file, fnIsNaN[dst.Format], alu.value.Reg))
+	}
 	if l.in.Flags&(prog.NoNaNs|prog.NoInfs|prog.NoSignedZeros) != 0 && l.in.Op.Sig.Dst.IsFloat() && !l.in.Op.Has(isa.RawFloats) {
 		l.weakenFloat(alu)
 	}

@@ -2,7 +2,7 @@ package lane
 
 import (
 	"fmt"
-	"sync"
+	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -10,17 +10,25 @@ import (
 // A Func is all that one lane of an instruction computes: a value, a flag (a
 // carry, a comparison, SCC), or both.
 type Func struct {
-	code func() *Code
+	value, flag *Expr
+	code        atomic.Pointer[Code] // a run uses few of the table's functions, so start-up compiles none
 }
 
 // NewFunc pairs a value with a one-bit flag. Either may be nil.
-func NewFunc(value, flag *Expr) *Func {
-	// A run uses few of the table's functions, so start-up compiles none.
-	return &Func{code: sync.OnceValue(func() *Code { return compile(value, flag) })}
+func NewFunc(value, flag *Expr) *Func { return &Func{value: value, flag: flag} }
+
+// Code is f in the form that back ends read. It is the same pointer every time.
+func (f *Func) Code() *Code {
+	if code := f.code.Load(); code != nil {
+		return code
+	}
+	return f.compileOnce()
 }
 
-// Code is f in the form that back ends read.
-func (f *Func) Code() *Code { return f.code() }
+func (f *Func) compileOnce() *Code {
+	f.code.CompareAndSwap(nil, compile(f.value, f.flag))
+	return f.code.Load()
+}
 
 // Code is a Func as a list of steps, each distinct subexpression once.
 type Code struct {

@@ -19,26 +19,26 @@ func (f *Function) Hash() uint64 {
 		for i := range f.Blocks[b].Instrs {
 			in := &f.Blocks[b].Instrs[i]
 			data = binary.AppendUvarint(append(data, in.Op.Name...), uint64(in.Flags))
-			for _, o := range in.Ops {
-				if o.IsVirtual() {
-					if order[o.Reg.Index] == 0 {
+			for n := range in.Ops {
+				o := &in.Ops[n]
+				file, size, index := o.Reg.File, o.Reg.Words, o.Reg.Index
+				if file == isa.Virtual {
+					if order[index] == 0 {
 						seen++
-						order[o.Reg.Index] = seen
+						order[index] = seen
 					}
-					class := f.VRegs[o.Reg.Index]
-					o.Reg = isa.Reg{File: class.File, Words: uint8(class.Words), Index: -order[o.Reg.Index]}
+					if class := f.VRegs[index]; class != nil {
+						file, size = class.File, uint8(class.Words)
+					}
+					index = -order[index]
 				}
-				data = binary.LittleEndian.AppendUint64(data, o.Fingerprint())
+				// Liveness flags do not count.
+				shape := uint64(o.Kind) | uint64(o.Flags&(Def|Undef))<<3 | uint64(file)<<8 | uint64(o.Reg.Part|o.Sub.Part)<<12 |
+					uint64(size^o.Sub.Words<<2)<<16 | uint64(o.Sub.Offset)<<24 | uint64(index)<<32
+				const oddMultiplier = 0x9e3779b97f4a7c15
+				data = binary.LittleEndian.AppendUint64(data, shape+uint64(o.Imm)*oddMultiplier)
 			}
 		}
 	}
 	return xxhash.Sum64(data)
-}
-
-// Fingerprint mixes what o means into one number. Liveness flags do not count.
-func (o Operand) Fingerprint() uint64 {
-	shape := uint64(o.Kind) | uint64(o.Flags&(Def|Undef))<<3 | uint64(o.Reg.File)<<8 | uint64(o.Reg.Part|o.Sub.Part)<<12 |
-		uint64(o.Reg.Words|o.Sub.Words)<<16 | uint64(o.Sub.Offset)<<24 | uint64(o.Reg.Index)<<32
-	const oddMultiplier = 0x9e3779b97f4a7c15
-	return shape + uint64(o.Imm)*oddMultiplier
 }
