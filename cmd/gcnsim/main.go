@@ -64,6 +64,7 @@ func newRootCommand() *cobra.Command {
 		newEquivCommand(),
 		newOptCommand(),
 		newRunCommand(),
+		newGateCommand(),
 		newPassesCommand(),
 	)
 	return root

@@ -35,14 +35,20 @@ func (f *outputFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.out, "out", "", "write each finding as DIR/ID/before.mir, after.mir and its witness")
 }
 
-// finish saves and prints a report, and gives its exit status. The report is
-// printed even if saving fails, so that no finding is lost.
-func (f *outputFlags) finish(cmd *cobra.Command, report *verify.Report, took time.Duration) (err error) {
+// save writes the findings of a report, if --out asks for that.
+func (f *outputFlags) save(report *verify.Report) (err error) {
 	for _, c := range report.Cases {
 		if c.Finding != nil && f.out != "" && err == nil {
 			err = c.Finding.Save(f.out)
 		}
 	}
+	return err
+}
+
+// finish saves and prints a report, and gives its exit status. The report is
+// printed even if saving fails, so that no finding is lost.
+func (f *outputFlags) finish(cmd *cobra.Command, report *verify.Report, took time.Duration) error {
+	err := f.save(report)
 	if f.json {
 		err = cmp.Or(err, printJSON(cmd, report))
 	} else {

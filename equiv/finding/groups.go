@@ -14,6 +14,7 @@ import (
 type Groups struct {
 	bySymptom map[string]*group
 	list      []*group // in the order of first sightings
+	cases     int
 }
 
 type group struct {
@@ -21,11 +22,15 @@ type group struct {
 	count    int
 }
 
-// Add takes a case if it is a finding.
+// Cases counts the cases taken.
+func (g *Groups) Cases() int { return g.cases }
+
+// Add takes a case if it is a finding that the baseline does not share.
 func (g *Groups) Add(c *trial.Case) {
-	if !c.Verdict.IsFinding() {
+	if !c.Verdict.IsFinding() || c.Inherited {
 		return
 	}
+	g.cases++
 	if g.bySymptom == nil {
 		g.bySymptom = map[string]*group{}
 	}
@@ -54,10 +59,7 @@ func (g *Groups) Reduce(ctx context.Context, options trial.Options, jobs int, ex
 		}
 		return f, err
 	}
-	for _, one := range g.list {
-		left += one.count
-	}
-	repeats := 0
+	left, repeats := g.cases, 0
 	newWorker := func() func(context.Context, *group) (*Finding, error) { return reduce }
 	err = ordered.Map(ctx, jobs, slices.Values(g.list), newWorker, func(f *Finding) error {
 		left -= f.Count

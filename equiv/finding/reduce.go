@@ -2,6 +2,7 @@ package finding
 
 import (
 	"context"
+	"slices"
 
 	"github.com/gcnsim/gcnsim/equiv"
 	"github.com/gcnsim/gcnsim/equiv/change"
@@ -39,10 +40,7 @@ type reducer struct {
 }
 
 func (r *reducer) rerun(p trial.Pipeline, before *prog.Function, result passes.Result) trial.Case {
-	if r.best.Witness == nil {
-		return r.runner.Judge(p, before, result)
-	}
-	return r.runner.Judge(p, before, result, r.best.Witness.Input)
+	return r.runner.Judge(p, before, result, r.best.Witnessed()...)
 }
 
 func (r *reducer) runOne(ctx context.Context, p trial.Pipeline, before *prog.Function) (trial.Case, error) {
@@ -98,17 +96,49 @@ func (r *reducer) renumber() {
 	}
 }
 
+// batchSize is how many candidates the pass is given at once. Starting llc is
+// dear, but it starts again for each function that it stops on.
+func (r *reducer) batchSize(candidates int) int {
+	const forStops = 16
+	switch {
+	case r.best.Pipeline.Compiler == nil:
+		return 1
+	case r.best.After == nil:
+		return forStops
+	}
+	return max(candidates, 1)
+}
+
 func (r *reducer) oracle(accept func(*trial.Case) bool) shrink.Oracle {
 	return func(ctx context.Context, candidates []*prog.Function) (int, error) {
-		results, err := r.best.Pipeline.Run(ctx, candidates)
-		for i, result := range results {
-			if c := r.rerun(r.best.Pipeline, candidates[i], result); accept(&c) {
-				r.best = c
-				return i, err
+		index := 0
+		for batch := range slices.Chunk(candidates, r.batchSize(len(candidates))) {
+			results, err := r.best.Pipeline.Run(ctx, batch)
+			if err != nil {
+				return -1, err
+			}
+			for _, result := range results {
+				if taken, err := r.consider(ctx, r.rerun(r.best.Pipeline, candidates[index], result), accept); taken || err != nil {
+					return index, err
+				}
+				index++
 			}
 		}
-		return -1, err
+		return -1, nil
 	}
+}
+
+// consider makes c the best case if it still fails, and the baseline does not.
+func (r *reducer) consider(ctx context.Context, c trial.Case, accept func(*trial.Case) bool) (taken bool, err error) {
+	if !accept(&c) {
+		return false, nil
+	}
+	one := []trial.Case{c}
+	if err := r.runner.MarkInherited(ctx, one); err != nil || one[0].Inherited {
+		return false, err
+	}
+	r.best = c
+	return true, nil
 }
 
 // isSimilarFailure lets the failure move to another opcode.

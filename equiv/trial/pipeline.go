@@ -33,6 +33,8 @@ type Pipeline struct {
 	Spec
 	passes.Pass
 	Compiler *llc.Compiler // nil for built-in passes
+	// Baseline, if set, is a compiler whose failures are not held against Compiler.
+	Baseline *llc.Compiler
 }
 
 // New resolves a spec into a pipeline for each variant that it leaves open.
@@ -101,12 +103,14 @@ func FromRunLine(line runline.Line, compiler *llc.Compiler) (Pipeline, error) {
 func (p Pipeline) Slice(from, to int) Pipeline {
 	spec := p.Spec
 	spec.Passes = spec.Passes[from:to]
-	return build(spec, p.Compiler)
+	slice := build(spec, p.Compiler)
+	slice.Baseline = p.Baseline
+	return slice
 }
 
 func build(spec Spec, compiler *llc.Compiler) Pipeline {
 	if compiler != nil {
-		return Pipeline{spec, compiler.Pass(spec.Passes, spec.Flags...), compiler}
+		return Pipeline{Spec: spec, Pass: compiler.Pass(spec.Passes, spec.Flags...), Compiler: compiler}
 	}
 	var stages []passes.Rewrite
 	var variant, fault string // those that one of these passes has

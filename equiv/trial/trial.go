@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/gcnsim/gcnsim/equiv"
@@ -17,6 +18,7 @@ type Case struct {
 	Before, After *prog.Function // After is nil if the pass gave nothing
 	Refused       bool           // the pass does not take such a function
 	Hung          bool
+	Inherited     bool // the pipeline's baseline gets this function wrong too
 	equiv.Result
 }
 
@@ -45,7 +47,7 @@ func (r *Runner) Run(ctx context.Context, p Pipeline, functions []*prog.Function
 	for i, before := range functions {
 		cases[i] = r.Judge(p, before, results[i])
 	}
-	return cases, ctx.Err()
+	return cases, cmp.Or(r.MarkInherited(ctx, cases), ctx.Err())
 }
 
 // Judge gives the verdict on what a pass made of a function. The given inputs

@@ -13,7 +13,6 @@ import (
 	"github.com/gcnsim/gcnsim/corpus"
 	"github.com/gcnsim/gcnsim/corpus/draw"
 	"github.com/gcnsim/gcnsim/corpus/gen"
-	"github.com/gcnsim/gcnsim/equiv"
 	"github.com/gcnsim/gcnsim/equiv/finding"
 	"github.com/gcnsim/gcnsim/equiv/trial"
 	"github.com/gcnsim/gcnsim/internal/ordered"
@@ -38,9 +37,9 @@ type Campaign struct {
 // DefaultPrograms is the size of a campaign that has no other limit.
 const DefaultPrograms = 5000
 
-// enoughFindings ends such a campaign early. Confirming a difference costs as
+// EnoughFindings ends such a campaign early. Confirming a difference costs as
 // much as checking a hundred programs.
-const enoughFindings = 64
+const EnoughFindings = 64
 
 // Starting llc costs as much as running it on a hundred functions. A built-in
 // pass does best with batches that stay in the cache.
@@ -80,8 +79,22 @@ func (c *Campaign) Size() int {
 	return c.Programs
 }
 
-// Run carries out the campaign.
+// Run carries out the campaign, and shrinks what fails.
 func (c *Campaign) Run(ctx context.Context) (*Report, error) {
+	var found finding.Groups
+	report, err := c.Search(ctx, func(one *trial.Case) (more bool) {
+		found.Add(one)
+		return c.Programs > 0 || c.Time > 0 || found.Cases() < EnoughFindings
+	})
+	if err != nil {
+		return nil, err
+	}
+	return report, report.ListFindings(ctx, &found, c.Options, c.Time > 0)
+}
+
+// Search runs the programs and counts their verdicts. It shows each distinct
+// case to visit, in order, and ends with the batch in which that wants no more.
+func (c *Campaign) Search(ctx context.Context, visit func(*trial.Case) (more bool)) (*Report, error) {
 	var kernels []*prog.Function
 	if !c.NoCorpus {
 		var err error
@@ -89,34 +102,35 @@ func (c *Campaign) Run(ctx context.Context) (*Report, error) {
 			return nil, err
 		}
 	}
-	report, seen := NewReport(), new(recentHashes)
-	var found finding.Groups
-	err := ordered.Map(ctx, c.jobs(), c.batches(kernels), c.newWorker, func(cases []judged) error {
+	report, seen, more := NewReport(), new(recentHashes), true
+	err := ordered.Map(ctx, c.NumJobs(), c.batches(kernels), c.newWorker, func(cases []judged) error {
 		for i := range cases {
 			if j := &cases[i]; seen.add(j.hash) {
 				report.Count(&j.Case)
 				report.countUnchecked(&j.Case)
-				found.Add(&j.Case)
+				more = visit(&j.Case) && more
 			}
 		}
 		c.report(report.Stats.Programs, report)
-		if c.Programs == 0 && c.Time == 0 && c.Pipelines[0].Compiler == nil && report.Summary.Count(equiv.Verdict.IsFinding) >= enoughFindings {
+		if !more {
 			report.Notes = append(report.Notes, "stopped early because many programs fail; --programs or --time goes on")
 			return ordered.ErrStop
 		}
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	findings, unshrunk, err := found.Reduce(ctx, c.Options.Options, c.jobs(), c.Time > 0)
+	return report, err
+}
+
+// ListFindings shrinks the groups, and lists a case for each cause.
+func (r *Report) ListFindings(ctx context.Context, found *finding.Groups, options Options, exhaustive bool) error {
+	findings, unshrunk, err := found.Reduce(ctx, options.Options, options.NumJobs(), exhaustive)
 	for _, f := range findings {
-		report.List(&f.Case, f)
+		r.List(&f.Case, f)
 	}
 	if unshrunk > 0 {
-		report.Notes = append(report.Notes, fmt.Sprintf("%d more failing programs were not shrunk, since no new cause turned up; with --time all are", unshrunk))
+		r.Notes = append(r.Notes, fmt.Sprintf("%d more failing programs were not shrunk, since no new cause turned up; with --time all are", unshrunk))
 	}
-	return report, err
+	return err
 }
 
 func (c *Campaign) batches(kernels []*prog.Function) iter.Seq[batch] {

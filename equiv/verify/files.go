@@ -52,7 +52,7 @@ func thorough(options trial.Options) trial.Options {
 // Run checks every function.
 func (f *Files) Run(ctx context.Context) (*Report, error) {
 	report := NewReport()
-	err := ordered.Map(ctx, f.jobs(), f.tasks, f.newWorker, func(o outcome) error {
+	err := ordered.Map(ctx, f.NumJobs(), f.tasks, f.newWorker, func(o outcome) error {
 		for i := range o.cases {
 			report.Count(&o.cases[i])
 			report.List(&o.cases[i], o.findings[i])

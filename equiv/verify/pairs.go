@@ -37,7 +37,7 @@ func (p *Pairs) Run(ctx context.Context) (*Report, error) {
 			return p.compare(ctx, runner, before, partners[before.Name])
 		}
 	}
-	err := ordered.Map(ctx, p.jobs(), slices.Values(p.Before.Functions), newWorker, func(o outcome) error {
+	err := ordered.Map(ctx, p.NumJobs(), slices.Values(p.Before.Functions), newWorker, func(o outcome) error {
 		report.Count(&o.cases[0])
 		report.List(&o.cases[0], o.findings[0])
 		p.report(report.Stats.Programs, report)

@@ -21,7 +21,8 @@ type Options struct {
 	Progress func(done int, r *Report)
 }
 
-func (o Options) jobs() int {
+// NumJobs is Jobs, with its default.
+func (o Options) NumJobs() int {
 	if o.Jobs > 0 {
 		return o.Jobs
 	}
@@ -52,8 +53,7 @@ func (o Options) report(done int, r *Report) {
 
 // A Report is the outcome of a run. Its JSON is what --json prints.
 type Report struct {
-	Summary Summary `json:"summary"`
-	Stats   Stats   `json:"stats"`
+	Totals
 	// Cases lists every function of a named file, and every distinct finding
 	// among generated programs.
 	Cases []Case `json:"cases"`
@@ -61,6 +61,12 @@ type Report struct {
 	// unsupported, by reason.
 	Unchecked map[string]int `json:"unchecked,omitempty"`
 	Notes     []string       `json:"notes,omitempty"`
+}
+
+// Totals are all that a run counts.
+type Totals struct {
+	Summary Summary `json:"summary"`
+	Stats   Stats   `json:"stats"`
 }
 
 // A Summary counts the verdicts.
@@ -73,6 +79,16 @@ func (s Summary) MarshalJSON() ([]byte, error) {
 		counts[equiv.Verdict(verdict)] = count
 	}
 	return json.Marshal(counts)
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (s *Summary) UnmarshalJSON(data []byte) error {
+	var counts map[equiv.Verdict]int
+	err := json.Unmarshal(data, &counts)
+	for verdict := range equiv.NumVerdicts {
+		s[verdict] = counts[verdict]
+	}
+	return err
 }
 
 // Count adds up the verdicts of a kind.
@@ -109,14 +125,25 @@ type Case struct {
 func NewReport() *Report { return &Report{Cases: []Case{}} }
 
 // Count adds a case to the totals.
-func (r *Report) Count(c *trial.Case) {
-	r.Summary[c.Verdict]++
-	r.Stats.Programs++
-	r.Stats.Instructions += c.Before.NumInstrs()
-	r.Stats.Add(c.Work)
+func (t *Totals) Count(c *trial.Case) {
+	t.Summary[c.Verdict]++
+	t.Stats.Programs++
+	t.Stats.Instructions += c.Before.NumInstrs()
+	t.Stats.Add(c.Work)
 	if c.UnderPartialExec {
-		r.Stats.UnderPartialExec++
+		t.Stats.UnderPartialExec++
 	}
+}
+
+// Add adds other to t.
+func (t *Totals) Add(other Totals) {
+	for verdict, count := range other.Summary {
+		t.Summary[verdict] += count
+	}
+	t.Stats.Programs += other.Stats.Programs
+	t.Stats.Instructions += other.Stats.Instructions
+	t.Stats.UnderPartialExec += other.Stats.UnderPartialExec
+	t.Stats.Add(other.Stats.Work)
 }
 
 // List adds a case to Cases, with its finding if it has one.
