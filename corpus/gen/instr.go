@@ -157,6 +157,7 @@ func (b *builder) field(op *isa.Opcode, slot *isa.Slot) int64 {
 func (b *builder) modifiers(op *isa.Opcode, typ isa.Type) int64 {
 	switch {
 	case !b.chance(modifierPercent):
+	case op.Family == isa.VOP3P && !op.Has(isa.MixesPrecision): // its bit for abs means neg_hi
 	case typ.IsFloat() && !typ.Packed:
 		return draw.OneOf[int64](b.s, isa.ModNeg, isa.ModAbs, isa.ModNeg|isa.ModAbs)
 	case op.Form == isa.SDWA:

@@ -115,7 +115,8 @@ func (c *combiner) combine(in *prog.Instr) {
 	c.move.old, c.move.oldIsKnown = c.values.Constant(*in.Arg(isa.Old))
 
 	inSequence, ok := c.findUses(result.Reg)
-	if !ok {
+	// One whole-wave reader makes the move run in more lanes than its other readers.
+	if !ok || c.values.MarksWholeWave() && (inSequence || len(c.uses) > 1) {
 		return
 	}
 	c.rewritten = c.rewritten[:0]

@@ -135,6 +135,22 @@ func TestUses(t *testing.T) {
 			%7 = V_NOT_B32_e32 %6`,
 		},
 		{
+			Name: "a whole-wave use",
+			Code: `
+			%6 = V_MOV_B32_dpp %1, %0, 273, 15, 15, 1
+			%7 = V_NOT_B32_e32 %6
+			%8 = STRICT_WWM %7, implicit $exec`,
+			Want: []string{"%7 = V_NOT_B32_dpp undef %9, %0, 273, 15, 15, 1"},
+		},
+		{
+			Name: "not beside an ordinary one",
+			Code: `
+			%6 = V_MOV_B32_dpp %1, %0, 273, 15, 15, 1
+			%7 = V_NOT_B32_e32 %6
+			%8 = STRICT_WWM %7, implicit $exec
+			%9 = V_BFREV_B32_e32 %6`,
+		},
+		{
 			Name: "not from a physical register",
 			Code: `
 			%6 = V_MOV_B32_dpp %1, $vgpr0, 273, 15, 15, 1

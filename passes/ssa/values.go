@@ -34,12 +34,13 @@ type Use struct {
 // they were when it was analysed. A pass may overwrite instructions, but must
 // not move any until it has called Commit.
 type Values struct {
-	f           *prog.Function
-	regs        []register
-	uses        []Use
-	writesMode  bool
-	edited      bool
-	interpreter lane.Interpreter
+	f              *prog.Function
+	regs           []register
+	uses           []Use
+	writesMode     bool
+	marksWholeWave bool
+	edited         bool
+	interpreter    lane.Interpreter
 }
 
 type register struct {
@@ -72,6 +73,7 @@ func Analyse(f *prog.Function) (*Values, error) {
 func (v *Values) index(in *prog.Instr, site Site) (mayWriteExec bool, err error) {
 	mayWriteExec = in.Op.Kind == isa.Unmodelled
 	v.writesMode = v.writesMode || mayWriteExec
+	v.marksWholeWave = v.marksWholeWave || in.Op.Kind == isa.WholeWaveResult
 	for i := range in.Ops {
 		switch o := &in.Ops[i]; {
 		case o.IsVirtual() && o.IsDef():
@@ -131,6 +133,10 @@ func (v *Values) AllUses() []Use { return v.uses }
 
 // IsUsed reports whether anything reads the virtual register r.
 func (v *Values) IsUsed(r isa.Reg) bool { return v.regs[r.Index].first != 0 }
+
+// MarksWholeWave reports whether the function has STRICT_WWM, whose producers
+// run in all lanes although no instruction says so.
+func (v *Values) MarksWholeWave() bool { return v.marksWholeWave }
 
 // FixedMode is the MODE that holds throughout the function, if nothing may
 // write it.
