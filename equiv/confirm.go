@@ -178,7 +178,7 @@ func (c *Checker) wrongEnding(cause exec.Cause, limit int) string {
 		c.doubt = "only the changed function runs out of steps"
 	case cause != exec.Exited:
 		c.doubt = "only the changed function meets " + p.after.stop.String()
-	case p.endsDiffer() && p.after.endedProgram():
+	case p.endsDiffer() && endsProgram(p.after.exit()):
 		return "it ends the program instead of returning"
 	case p.endsDiffer():
 		return "it returns instead of ending the program"

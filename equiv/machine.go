@@ -52,13 +52,18 @@ type pair struct {
 	outputsDiffer bool // the two exits cannot be matched
 }
 
-func (p *pair) load(before, after *prog.Function, options micro.Options) error {
+// LowerPair lowers the two sides of a comparison, each as it is to be read.
+func LowerPair(mine, theirs *micro.Program, before, after *prog.Function, options micro.Options) error {
 	options.Weakest = true
-	p.outputsAt = [2]*micro.Op{}
-	if err := p.before.program.Lower(before, options); err != nil {
+	if err := mine.Lower(before, options); err != nil {
 		return err
 	}
-	if err := p.after.program.Lower(after, micro.Options{Readings: options.Readings, AtLeast: p.before.program.Physical}); err != nil {
+	return theirs.Lower(after, micro.Options{Readings: options.Readings, AtLeast: mine.Physical})
+}
+
+func (p *pair) load(before, after *prog.Function, options micro.Options) error {
+	p.outputsAt = [2]*micro.Op{}
+	if err := LowerPair(&p.before.program, &p.after.program, before, after, options); err != nil {
 		return err
 	}
 	p.before.loadProgram()
@@ -107,15 +112,20 @@ const stackSpacing = 0x1000
 
 func (m *machine) placeStack(base uint64) {
 	m.wave.SetScalar(micro.FrameBase, 1, lane.Word{Val: base})
-	if !m.program.TouchesMemory {
-		return
+	for _, r := range StackRegisters(&m.program) {
+		m.wave.SetScalar(micro.Reg(r.Index), 1, lane.Word{Val: uint64(micro.StackPointer(m.program.Function, uint32(base)))})
 	}
-	f := m.program.Function
-	for _, r := range []isa.Reg{isa.SPReg, isa.FPReg, f.ABI.StackPointer} {
-		if r.File == isa.SGPR {
-			m.wave.SetScalar(micro.Reg(r.Index), 1, lane.Word{Val: uint64(micro.StackPointer(f, uint32(base)))})
-		}
+}
+
+// StackRegisters are those that point to p's stack at its entry, whatever the input.
+func StackRegisters(p *micro.Program) []isa.Reg {
+	switch own := p.Function.ABI.StackPointer; {
+	case !p.TouchesMemory:
+		return nil
+	case own.File == isa.SGPR:
+		return []isa.Reg{isa.SPReg, isa.FPReg, own}
 	}
+	return []isa.Reg{isa.SPReg, isa.FPReg}
 }
 
 // run executes an input to its end. With one wave, a barrier has nobody to wait for.
@@ -148,4 +158,4 @@ func (m *machine) watch(in *input.Input, luck chance, limit int, after func(*mic
 // exit is the instruction through which the last run left, or nil if it ran off the end.
 func (m *machine) exit() *prog.Instr { return m.program.Exits[m.stop.Op.Imm].Instr }
 
-func (m *machine) endedProgram() bool { return m.exit() != nil && m.exit().Op.Kind == isa.EndProgram }
+func endsProgram(exit *prog.Instr) bool { return exit != nil && exit.Op.Kind == isa.EndProgram }

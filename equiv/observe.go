@@ -72,10 +72,12 @@ func (p *pair) matchExits() (ok bool) {
 	return !p.outputsDiffer
 }
 
-// endsDiffer reports whether one side ends the program and the other returns.
-func (p *pair) endsDiffer() bool {
-	return p.before.exit() != nil && p.before.endedProgram() != p.after.endedProgram()
+// EndsDiffer reports whether one exit ends the program and the other returns.
+func EndsDiffer(before, after *prog.Instr) bool {
+	return before != nil && endsProgram(before) != endsProgram(after)
 }
+
+func (p *pair) endsDiffer() bool { return EndsDiffer(p.before.exit(), p.after.exit()) }
 
 // A spot is one observed word: of an output, in one lane if it is a vector, or of memory.
 type spot struct {
