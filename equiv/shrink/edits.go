@@ -195,8 +195,8 @@ var plainOpcodes = perInstr(func(f *prog.Function, at place) (edits []edit) {
 	for i := range in.Op.Sig.NumSources() {
 		sources = append(sources, in.Arg(isa.Src(i)).Without(prog.Killed))
 	}
-	if first := f.Blocks[0].Instrs[0]; first.Op.Kind == isa.Copy && at != (place{}) {
-		sources = append(sources, prog.Use(first.Ops[0].Reg))
+	if entry := f.Blocks[0].Instrs; len(entry) > 0 && entry[0].Op.Kind == isa.Copy && at != (place{}) {
+		sources = append(sources, prog.Use(entry[0].Ops[0].Reg))
 	}
 	for i, a := range sources {
 		for j, b := range sources {
