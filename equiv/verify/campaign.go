@@ -58,6 +58,11 @@ func Generate(generate gen.Generator, target isa.Target, seed uint64, index int)
 	return f
 }
 
+// PipelineFor is the variant that a campaign gives its nth generated program.
+func PipelineFor(pipelines []trial.Pipeline, n int) trial.Pipeline {
+	return pipelines[n/builtinBatch%len(pipelines)]
+}
+
 // A batch is the corpus, or the generated programs from first up to end.
 type batch struct {
 	pipeline   trial.Pipeline
@@ -146,7 +151,7 @@ func (c *Campaign) batches(kernels []*prog.Function) iter.Seq[batch] {
 			}
 		}
 		for n := 0; (total == 0 || n*size < total) && (c.Time == 0 || n == 0 || time.Now().Before(deadline)); n++ {
-			b := batch{pipeline: c.Pipelines[n%len(c.Pipelines)], first: c.Skip + n*size, end: c.Skip + (n+1)*size}
+			b := batch{pipeline: PipelineFor(c.Pipelines, n*size), first: c.Skip + n*size, end: c.Skip + (n+1)*size}
 			if total > 0 {
 				b.end = min(b.end, c.Skip+total)
 			}
