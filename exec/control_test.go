@@ -86,7 +86,7 @@ func TestControlFlow(t *testing.T) {
 			code: "S_CLAUSE 1; S_DELAY_ALU 1; BUFFER_GL0_INV; ATOMIC_FENCE 4, 1; SCHED_BARRIER 0; LIFETIME_START %stack.0; S_SENDMSG 3",
 		},
 		{
-			name: "EXEC from an input", want: func(n uint32) uint32 { return ifElse(n < 5, n, 1000+n) },
+			name: "EXEC from an input", want: func(n uint32) uint32 { return ifElse(n < 4, n, 1000+n) },
 			code: "s4 = S_MOV_B32 34047; SI_INIT_EXEC_FROM_INPUT s4, 8; v0 = COPY v1",
 		},
 		{name: "EXEC of a full wave", code: "s4 = S_MOV_B32 64; SI_INIT_EXEC_FROM_INPUT s4, 0; v0 = V_MOV_B32_e32 5", want: always(5)},

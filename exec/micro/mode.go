@@ -71,7 +71,7 @@ func (l *lowerer) requireAssumedMode() {
 	}
 	var bits isa.Mode
 	switch fn := op.Func(false); {
-	case fn == nil || !slices.ContainsFunc(fn.Code().Steps, rounds):
+	case fn == nil || !rounds(fn.Code()):
 	case op.Sig.Dst.Format == lane.Single:
 		bits = singleRounding
 	case op.Sig.Dst.IsFloat():
@@ -94,8 +94,12 @@ var exactPrims = []*lane.Prim{
 	lane.F32ToF64, lane.F16ToF32,
 }
 
-func rounds(step lane.Step) bool {
-	return step.Prim != nil && step.Prim.Result != lane.Integer && !slices.Contains(exactPrims, step.Prim)
+// rounds reports whether code has an inexact primitive. One on constants alone only makes a NaN.
+func rounds(code *lane.Code) bool {
+	isVariable := func(arg int) bool { return code.Steps[arg].Prim != nil || code.Steps[arg].IsParam }
+	return slices.ContainsFunc(code.Steps, func(s lane.Step) bool {
+		return s.Prim != nil && s.Prim.Result != lane.Integer && !slices.Contains(exactPrims, s.Prim) && slices.ContainsFunc(s.Args[:len(s.Prim.Operands)], isVariable)
+	})
 }
 
 // hardwareRegister is where the register that a field is in lives.
