@@ -11,7 +11,6 @@ import (
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/lane"
 	"github.com/gcnsim/gcnsim/isa/mir"
-	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
 // A Witness is an input that tells two functions apart, and what it shows.
@@ -32,9 +31,9 @@ type Witness struct {
 	Culprit        string `json:"culprit,omitempty"`
 	CulpritOpcode  string `json:"culprit_opcode,omitempty"`
 	CulpritChanged bool   `json:"culprit_changed,omitempty"` // the pass touched it
-	// RestsOnErratum says that the functions use DPP on a reversed integer
-	// opcode, whose meaning comes from reports on hardware and not from a manual.
-	RestsOnErratum bool `json:"rests_on_erratum,omitempty"`
+	// Erratum is set if the difference comes only from DPP shuffling src1 of this
+	// reversed integer opcode, which is reported from hardware and is in no manual.
+	Erratum string `json:"erratum,omitempty"`
 }
 
 // Summary is the wrong result in one line.
@@ -70,14 +69,23 @@ func (c *Checker) explain(in *input.Input, found differences) *Witness {
 	if index := c.findCulprit(in, luck, w); index >= 0 {
 		culprit := c.change.After.Instrs[index]
 		w.Culprit, w.CulpritOpcode, w.CulpritChanged = mir.FormatInstr(c.after, culprit), culprit.Op.Name, c.change.After.Touched[index]
-		w.RestsOnErratum = c.usesErratum(culprit)
 	}
+	w.Erratum = c.erratum(in, w.CulpritOpcode)
 	return w
 }
 
-func (c *Checker) usesErratum(culprit *prog.Instr) bool {
-	shuffles := func(op *isa.Opcode) bool { return op.Takes(isa.DPPControl) && op.ShufflesSrc1On(c.after.Target) }
-	return shuffles(culprit.Op) || slices.ContainsFunc(c.change.Before.Opcodes(), shuffles)
+// erratum names a changed opcode, the culprit if it can, whose erratum alone
+// makes the difference on an input.
+func (c *Checker) erratum(in *input.Input, culprit string) (opcode string) {
+	for _, op := range slices.Concat(c.change.Before.Opcodes(), c.change.After.Opcodes()) {
+		if op.Takes(isa.DPPControl) && op.ShufflesSrc1On(c.after.Target) && (opcode == "" || op.Name == culprit) {
+			opcode = op.Name
+		}
+	}
+	if opcode == "" || !c.runBefore(in, micro.WithoutErratum) || !c.differences(in).isEmpty() {
+		return ""
+	}
+	return opcode
 }
 
 // A product is a word that some instruction computed, in a lane or as a scalar.

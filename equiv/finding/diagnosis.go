@@ -73,7 +73,7 @@ func writeWitness(out *strings.Builder, w *equiv.Witness, target isa.Target) {
 	if w.Culprit != "" {
 		fmt.Fprintf(out, "first at: %s\n", w.Culprit)
 	}
-	if w.RestsOnErratum {
+	if w.Erratum != "" {
 		fmt.Fprint(out, "note:     This rests on an erratum that is reported from hardware and is in no manual:\n",
 			"          on integer REV opcodes, DPP shuffles src1 and not src0.\n")
 	}

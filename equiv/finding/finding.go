@@ -41,7 +41,7 @@ func newFinding(c trial.Case) *Finding {
 // cause describes a shrunk case without its particulars.
 func cause(c *trial.Case) string {
 	what := Symptom(c)
-	if c.Verdict == equiv.Differ && !c.Witness.RestsOnErratum {
+	if c.Verdict == equiv.Differ && c.Witness.Erratum == "" {
 		found := change.Between(c.Before, c.After)
 		what = fmt.Sprintf("%s becomes %s", stems(&found.Before), stems(&found.After))
 	}
@@ -60,9 +60,9 @@ func Symptom(c *trial.Case) string {
 	case w == nil:
 		reason, _, _ := strings.Cut(c.Reason, "\n")
 		return c.Verdict.String() + ": " + particulars.ReplaceAllString(reason, "_")
-	case w.RestsOnErratum && strings.HasPrefix(w.CulpritOpcode, "V_SUB"):
+	case strings.HasPrefix(w.Erratum, "V_SUB"):
 		return "DPP on a reversed subtraction (V_SUBREV), which shuffles src1"
-	case w.RestsOnErratum:
+	case w.Erratum != "":
 		return "DPP on a reversed shift, which shuffles src1"
 	}
 	return stem(c.Witness.CulpritOpcode)

@@ -149,7 +149,7 @@ func (r *reducer) isSimilarFailure(c *trial.Case) bool {
 	case c.Verdict != equiv.Differ:
 		return Symptom(c) == Symptom(&r.best)
 	}
-	return c.Witness.RestsOnErratum == r.best.Witness.RestsOnErratum
+	return (c.Witness.Erratum == "") == (r.best.Witness.Erratum == "")
 }
 
 // isSameFailure keeps the shrinker from sliding to another fault in the same

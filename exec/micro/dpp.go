@@ -21,7 +21,7 @@ func (l *lowerer) shuffleSource(alu *aluInstr) {
 		return
 	}
 	which := 0
-	if op.ShufflesSrc1On(l.target) {
+	if op.ShufflesSrc1On(l.target) && l.readings&WithoutErratum == 0 {
 		which = 1
 	}
 	source, words := alu.sources[which], op.Sig.Src[which].Words(l.target)

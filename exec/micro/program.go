@@ -115,6 +115,10 @@ const (
 	FlushBeforeOMod                            // a denormal is flushed before it is scaled
 	UnspecifiedBitsAreSet                      // ScalarUnspecified holds ones, not zeros
 	InexactIsUndefined                         // approximations and fast-math results may be anything
+
+	// WithoutErratum is no rival: it follows the manuals where hardware is known
+	// not to, and so tells whether a finding rests on that knowledge.
+	WithoutErratum
 )
 
 // Unsupported is the error for something that is not modelled.
