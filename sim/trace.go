@@ -14,6 +14,8 @@ type Event struct {
 	Site
 	Exec    uint64 // before the instruction
 	Changes []Change
+	// Sources gives, under DPP, the lane that each lane read, if it read one.
+	Sources map[int]int
 }
 
 // A Change is a register that got a new value.
@@ -65,8 +67,8 @@ func changesSince(before []Change, w *exec.Wave, in *prog.Instr) (changes []Chan
 	return changes
 }
 
-// runTraced is w.Run, with an event for each instruction at the site.
-func runTraced(w *exec.Wave, limit int, site Site, trace func(*Event)) exec.Stop {
+// RunTraced is w.Run, with an event for each instruction at the site.
+func RunTraced(w *exec.Wave, limit int, site Site, trace func(*Event)) exec.Stop {
 	p := w.Program()
 	for {
 		op, mask := w.Next(), w.Mask(micro.Exec).Val
@@ -76,14 +78,28 @@ func runTraced(w *exec.Wave, limit int, site Site, trace func(*Event)) exec.Stop
 		site.Instr = p.Instrs[op.Instr]
 		before := wordsOf(w, site.Instr)
 		stop := w.Step(limit)
+		sources := shuffleSources(w, stop, nil)
 		for stop.Cause == exec.Stepped && w.Next().Instr == op.Instr && !isJump(stop.Op) && w.Next().Kind != micro.Exit {
 			stop = w.Step(limit)
+			sources = shuffleSources(w, stop, sources)
 		}
-		trace(&Event{Site: site, Exec: mask, Changes: changesSince(before, w, site.Instr)})
+		trace(&Event{Site: site, Exec: mask, Sources: sources, Changes: changesSince(before, w, site.Instr)})
 		if stop.Cause != exec.Stepped {
 			return stop
 		}
 	}
+}
+
+// shuffleSources reads a shuffle that has just run. After any other step it gives known.
+func shuffleSources(w *exec.Wave, stop exec.Stop, known map[int]int) map[int]int {
+	if stop.Cause != exec.Stepped || stop.Op.Kind != micro.Shuffle {
+		return known
+	}
+	sources := map[int]int{}
+	for n := range exec.EachLane(w.Mask(stop.Op.Flag).Val) {
+		sources[n] = int(stop.Op.Perm.Source[n])
+	}
+	return sources
 }
 
 func isJump(op *micro.Op) bool {

@@ -104,7 +104,7 @@ func (w *Wave) attempt(ctx context.Context, p *micro.Program, isPrecise bool) (*
 		var stop exec.Stop
 		limit := min(s.wave.Retired()+sliceSteps, w.maxSteps())
 		if w.Trace != nil {
-			stop = runTraced(s.wave, limit, Site{Function: w.Function}, w.Trace)
+			stop = RunTraced(s.wave, limit, Site{Function: w.Function}, w.Trace)
 		} else {
 			stop = s.wave.Run(limit)
 		}

@@ -156,7 +156,7 @@ func (w *worker) turn(m *member) error {
 	w.running, w.memory.scratch = m, &m.scratch
 	limit := min(m.Retired()+sliceSteps, w.run.maxSteps())
 	if w.run.Trace != nil {
-		m.stop = runTraced(m.Wave, limit, w.site(m, exec.Stop{Op: m.Next()}), w.run.Trace)
+		m.stop = RunTraced(m.Wave, limit, w.site(m, exec.Stop{Op: m.Next()}), w.run.Trace)
 	} else {
 		m.stop = m.Run(limit)
 	}

@@ -33,9 +33,15 @@ func (f *Finding) Diagnosis() string {
 		fmt.Fprintf(&out, "%s\n", f.Reason)
 	}
 	if len(f.Replay) > 0 {
-		fmt.Fprintf(&out, "replay:   %s\n", shellescape.QuoteCommand(append([]string{"gcnsim"}, f.Replay...)))
+		out.WriteString(replayLine(f.Replay))
 	}
 	return out.String()
+}
+
+const replayLabel = "replay:   "
+
+func replayLine(args []string) string {
+	return replayLabel + shellescape.QuoteCommand(append([]string{"gcnsim"}, args...)) + "\n"
 }
 
 // diffContext shows a shrunk function whole, and a long one in excerpts.

@@ -29,15 +29,21 @@ const Format = 1
 
 // A Record is the contents of RecordFile.
 type Record struct {
-	Format  int            `json:"format"`
-	ID      string         `json:"id"`
-	Cause   string         `json:"cause"`
-	Verdict equiv.Verdict  `json:"verdict"`
-	Reason  string         `json:"reason"`
-	Spec    trial.Spec     `json:"pipeline"`
-	LLVM    int            `json:"llvm,omitempty"` // the version of the llc at fault
-	Witness *equiv.Witness `json:"witness,omitempty"`
+	Format       int            `json:"format"`
+	ID           string         `json:"id"`
+	Cause        string         `json:"cause"`
+	Verdict      equiv.Verdict  `json:"verdict"`
+	Reason       string         `json:"reason"`
+	Spec         trial.Spec     `json:"pipeline"`
+	LLVM         int            `json:"llvm,omitempty"` // the version of the llc at fault
+	LLC          string         `json:"llc,omitempty"`  // and its path
+	Function     string         `json:"function"`
+	Instructions int            `json:"instructions"`
+	Witness      *equiv.Witness `json:"witness,omitempty"`
 }
+
+// Pass names the passes, as --pass does.
+func (r *Record) Pass() string { return strings.Join(r.Spec.Passes, ",") }
 
 // ReadRecord reads a RecordFile.
 func ReadRecord(path string) (*Record, error) {
@@ -45,6 +51,10 @@ func ReadRecord(path string) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
+	return parseRecord(path, data)
+}
+
+func parseRecord(path string, data []byte) (*Record, error) {
 	var record Record
 	if err := json.Unmarshal(data, &record); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -55,35 +65,35 @@ func ReadRecord(path string) (*Record, error) {
 	return &record, nil
 }
 
-// Files renders the finding as it is saved in dir. It sets Dir, and makes
-// Replay use the files.
-func (f *Finding) Files(dir string) (map[string][]byte, error) {
-	record := Record{Format, f.ID, f.Cause, f.Verdict, f.Reason, f.Pipeline.Spec, 0, f.Witness}
+// Render gives the finding as it is saved in dir. It sets Dir, and makes Replay
+// use the files.
+func (f *Finding) Render(dir string) (*Saved, error) {
+	s := &Saved{Dir: dir, Record: Record{
+		Format: Format, ID: f.ID, Cause: f.Cause, Verdict: f.Verdict, Reason: f.Reason, Spec: f.Pipeline.Spec,
+		Function: f.Before.Name, Instructions: f.Instructions, Witness: f.Witness,
+	}}
 	dialect := mir.Newest
 	if compiler := f.Pipeline.Compiler; compiler != nil {
-		record.LLVM, dialect = compiler.Version, compiler.Dialect()
+		s.LLVM, s.LLC, dialect = compiler.Version, compiler.Path, compiler.Dialect()
 	}
-	f.Dir, f.Replay = dir, slices.Concat([]string{"verify"}, f.Pipeline.Args(), []string{filepath.Join(dir, BeforeFile)})
-	if f.Witness != nil {
-		f.Replay = []string{"equiv", filepath.Join(dir, BeforeFile), filepath.Join(dir, AfterFile), "--input", filepath.Join(dir, RecordFile)}
-	}
-	files := map[string][]byte{DiagnosisFile: []byte(f.Diagnosis())}
+	f.Dir, f.Replay = dir, s.replay()
+	s.Files = map[string][]byte{DiagnosisFile: []byte(f.Diagnosis())}
 	var errs [3]error
-	files[RecordFile], errs[0] = json.MarshalIndent(record, "", " ")
-	files[BeforeFile], errs[1] = printed(f.testHeader(), f.Before, dialect)
+	s.Files[RecordFile], errs[0] = json.MarshalIndent(s.Record, "", " ")
+	s.Files[BeforeFile], errs[1] = printed(f.testHeader(), f.Before, dialect)
 	if f.After != nil {
-		files[AfterFile], errs[2] = printed("", f.After, dialect)
+		s.Files[AfterFile], errs[2] = printed("", f.After, dialect)
 	}
-	return files, errors.Join(errs[:]...)
+	return s, errors.Join(errs[:]...)
 }
 
 // Save writes the finding to a folder of its own within parent.
 func (f *Finding) Save(parent string) error {
-	files, err := f.Files(filepath.Join(parent, f.ID))
+	saved, err := f.Render(filepath.Join(parent, f.ID))
 	if err == nil {
 		err = os.MkdirAll(f.Dir, 0o755)
 	}
-	for name, data := range files {
+	for name, data := range saved.Files {
 		if err == nil {
 			err = os.WriteFile(filepath.Join(f.Dir, name), data, 0o644)
 		}

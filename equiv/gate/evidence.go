@@ -16,7 +16,7 @@ type Thresholds struct {
 }
 
 // DefaultThresholds are far from what the built-in passes reach on every target.
-var DefaultThresholds = Thresholds{MinExercised: 200, MinPartialExec: 100, MaxUnchecked: 20, MinDamageNoticed: 25}
+var DefaultThresholds = Thresholds{MinExercised: 200, MinPartialExec: 100, MaxUnchecked: 20, MinDamageNoticed: 40}
 
 // A Criterion is one threshold, held against what was measured.
 type Criterion struct {
