@@ -39,7 +39,7 @@ func (c *Checker) replay(in *input.Input) {
 		return
 	}
 	if p.after.run(in, chance{}, afterLimit(p.before)) == exec.Exited && !p.endsDiffer() && p.matchExits() {
-		if t := p.compare(c.backend); !t.suspect {
+		if t := p.compare(c.backend); !t.suspect && !p.after.wave.HasPressedOn() {
 			c.credit(p, in, t)
 			return
 		}
@@ -123,25 +123,26 @@ func (d *differences) keepCommon(other differences) {
 func (c *Checker) differences(in *input.Input) (d differences) {
 	p, limit := &c.precise, afterLimit(c.precise.before)
 	d.spots = map[spot]mismatch{}
-	first := map[spot]mismatch{}
-	for rubbish := range uint64(rubbishSeeds) {
+	previous := map[spot]mismatch{} // the spots that were undefined in the last run
+	for rubbish, mayVary := uint64(0), true; rubbish < rubbishSeeds && mayVary; rubbish++ {
 		if cause := p.after.run(in, chance{rubbish: rubbish}, limit); cause != exec.Exited || p.endsDiffer() || !p.matchExits() {
 			return differences{ending: c.wrongEnding(cause, limit)}
 		}
+		mayVary = p.after.wave.HasPressedOn()
 		order := 0
 		p.eachSpot(func(s spot, before, after lane.Word) {
 			order++
-			now := mismatch{order, before, after, rubbish}
-			if rubbish == 0 {
-				first[s] = now
-			}
-			wrong, earlier := (before.Val^after.Val)&^before.Undef, first[s]
-			varies := (earlier.actual.Val ^ after.Val) &^ before.Undef
-			if _, known := d.spots[s]; known || wrong&^after.Undef|varies == 0 {
-				return
-			}
-			if d.spots[s] = now; wrong == 0 {
+			now, wrong := mismatch{order, before, after, rubbish}, (before.Val^after.Val)&^before.Undef
+			earlier, wasUndefined := previous[s]
+			_, known := d.spots[s]
+			switch {
+			case known:
+			case wrong&^after.Undef != 0 || wrong != 0 && wasUndefined && (earlier.actual.Val^after.Val)&^before.Undef != 0:
+				d.spots[s] = now
+			case wasUndefined && (earlier.actual.Val^after.Val)&^before.Undef != 0:
 				d.spots[s] = earlier
+			case after.Undef&^before.Undef != 0:
+				previous[s], mayVary = now, true
 			}
 		})
 	}

@@ -104,7 +104,7 @@ func (w *Wave) accessMemory(op *micro.Op) Stop {
 		a.Base &^= uint64(a.Bytes - 1)
 	}
 	wild := w.undefLanes[op.Src[0]] | w.undefLanes[op.Src[1]] | -min(base.Undef, 1)
-	if wild &= a.Lanes; wild != 0 && !w.PressOn {
+	if wild &= a.Lanes; wild != 0 && !w.pressOn() {
 		return Stop{Cause: UndefinedAddress, Op: op, Lane: bits.TrailingZeros64(wild)}
 	}
 

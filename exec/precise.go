@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"math/bits"
+
 	"github.com/gcnsim/gcnsim/exec/micro"
 	"github.com/gcnsim/gcnsim/isa/lane"
 )
@@ -20,22 +22,29 @@ func (w *Wave) interpretScalar(op *micro.Op) {
 	}
 }
 
+// interpretVector computes the active lanes only, packed together.
 func (w *Wave) interpretVector(op *micro.Op) {
-	condition := w.Mask(op.Cond)
-	var flags lane.Word
-	var args lane.Args
-	for n := range EachLane(w.lanes(op.Lanes)) {
-		for p, source := range op.Src {
-			args[p] = w.Lane(source, int(op.Fn.Params[p]/32), n)
+	lanes, condition := w.lanes(op.Lanes), w.Mask(op.Cond)
+	args := w.laneArgs[:bits.OnesCount64(lanes)]
+	for p, width := range op.Fn.Params {
+		for i, rest := 0, lanes; width != 0 && rest != 0; i, rest = i+1, rest&(rest-1) {
+			if n := bits.TrailingZeros64(rest); lane.Param(p) == lane.M {
+				args[i][p] = bitOf(condition, n)
+			} else {
+				args[i][p] = w.Lane(op.Src[p], int(width/32), n)
+			}
 		}
-		args[lane.M] = bitOf(condition, n)
-		value, flag := w.interpreter.Eval(op.Fn, &args)
-		w.SetLane(op.Dst, int(op.Fn.ValueWidth/32), n, value)
-		flags.Val |= flag.Val << n
-		flags.Undef |= flag.Undef << n
+	}
+	values, flags := w.interpreter.EvalLanes(op.Fn, args)
+	var mask lane.Word
+	for i, rest := 0, lanes; rest != 0; i, rest = i+1, rest&(rest-1) {
+		n := bits.TrailingZeros64(rest)
+		w.SetLane(op.Dst, int(op.Fn.ValueWidth/32), n, values[i])
+		mask.Val |= flags[i].Val << n
+		mask.Undef |= flags[i].Undef << n
 	}
 	if op.Fn.Flag != lane.Absent {
-		w.SetMask(op.Flag, flags)
+		w.SetMask(op.Flag, mask)
 	}
 }
 

@@ -118,9 +118,19 @@ func (w *Wave) execute(limit int) Stop {
 	return stop
 }
 
+// pressOn is asked when something that must be defined is not.
+func (w *Wave) pressOn() bool {
+	w.pressed = w.PressOn
+	return w.PressOn
+}
+
+// HasPressedOn reports whether PressOn has taken effect since Reset, so that
+// even defined values may depend on rubbish.
+func (w *Wave) HasPressedOn() bool { return w.pressed }
+
 func (w *Wave) require(r micro.Reg) Cause {
 	mask := w.Mask(r)
-	if mask.Undef != 0 && !w.PressOn {
+	if mask.Undef != 0 && !w.pressOn() {
 		return UndefinedExec
 	}
 	w.SetMask(r, lane.Word{Val: mask.Val})
@@ -130,7 +140,7 @@ func (w *Wave) require(r micro.Reg) Cause {
 func (w *Wave) jump(op *micro.Op, limit int) Cause {
 	if op.Kind != micro.Jump {
 		tested := w.Scalar(op.Cond, int(op.Words))
-		if tested.Undef != 0 && tested.Ones() == 0 && !w.PressOn {
+		if tested.Undef != 0 && tested.Ones() == 0 && !w.pressOn() {
 			return UndefinedBranch
 		}
 		if (tested.Val == 0) != (op.Kind == micro.JumpIfZero) {

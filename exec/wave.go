@@ -13,6 +13,7 @@ import (
 
 	"github.com/gcnsim/gcnsim/exec/kernel"
 	"github.com/gcnsim/gcnsim/exec/micro"
+	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/lane"
 )
 
@@ -35,6 +36,7 @@ type Wave struct {
 	allLanes uint64
 	pc       int
 	retired  int
+	pressed  bool
 
 	scalars    []cell
 	vectors    []Vec
@@ -47,6 +49,7 @@ type Wave struct {
 
 	shuffles    map[*micro.Permutation]*kernel.Shuffle
 	interpreter lane.Interpreter
+	laneArgs    []lane.Args // the interpreter's operands
 	access      *Access
 }
 
@@ -61,7 +64,7 @@ func NewFast(backend kernel.Backend) *Wave {
 }
 
 // NewPrecise makes a wave for the precise engine.
-func NewPrecise() *Wave { return &Wave{precise: true} }
+func NewPrecise() *Wave { return &Wave{precise: true, laneArgs: make([]lane.Args, isa.MaxLanes)} }
 
 // IsPrecise reports whether w tracks undefined bits, and not just lanes.
 func (w *Wave) IsPrecise() bool { return w.precise }
@@ -115,7 +118,7 @@ func fill[T any](s []T, value T) {
 // Reset rewinds w and makes every register undefined. In the precise engine,
 // the seed chooses the rubbish in them; 0 gives zeros, and 1 gives ones.
 func (w *Wave) Reset(seed uint64) {
-	w.pc, w.retired = 0, 0
+	w.pc, w.retired, w.pressed = 0, 0, false
 	copy(w.scalars, w.initialScalars)
 	copy(w.undefLanes, w.initialUndefLanes)
 	if w.precise {
@@ -134,10 +137,17 @@ func (w *Wave) fillWithRubbish(seed uint64) {
 		unspecified.value = allBits
 	}
 	fill(w.scalars[micro.ScalarUnspecified:micro.ScalarUnspecified+2], unspecified)
+	var pattern, allUndefined Vec
+	for n := range pattern {
+		pattern[n], allUndefined[n] = Rubbish(seed, uint64(n)<<32), allBits
+	}
 	for r, lanes := range w.undefLanes {
-		w.undefBits[r] = Vec{}
-		for n := 0; lanes != 0 && n < len(Vec{}); n++ {
-			w.vectors[r][n], w.undefBits[r][n] = Rubbish(seed, uint64(r)<<8|uint64(n)), allBits
+		if w.undefBits[r] = (Vec{}); lanes == 0 {
+			continue
+		}
+		w.vectors[r], w.undefBits[r] = pattern, allUndefined
+		for n, own := 0, Rubbish(seed, ^uint64(r)); seed > 1 && n < len(pattern); n++ {
+			w.vectors[r][n] *= own | 1
 		}
 	}
 }
