@@ -1,11 +1,10 @@
 package gen
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
+	"github.com/gcnsim/gcnsim/corpus/internal/palette"
 	"github.com/gcnsim/gcnsim/isa"
 )
 
@@ -16,7 +15,7 @@ type menu struct {
 	classes                               [numKinds]*isa.Class
 	maskAnd, maskOr, maskXor, andSaveExec *isa.Opcode
 	maskLogic                             []*isa.Opcode
-	controls                              [][]isa.DPPCtrl // grouped, so that the 256 quad_perms count as one
+	controls                              [][]isa.DPPCtrl
 
 	// Each has the e32, e64 or only form of its rows.
 	integer, float, wide, narrow, compare, scalar, scalarCompare []*isa.Opcode
@@ -50,13 +49,13 @@ func newMenu(t isa.Target) *menu {
 		},
 		maskAnd: t.MaskOpcode("S_AND"), maskOr: t.MaskOpcode("S_OR"), andSaveExec: t.MaskOpcode("S_AND_SAVEEXEC"),
 		maskXor:  t.MaskOpcode("S_XOR"),
-		controls: controlGroups(t),
+		controls: palette.ControlGroups(t),
 	}
 	for _, stem := range []string{"S_AND", "S_OR", "S_XOR", "S_ANDN2", "S_ORN2"} {
 		m.maskLogic = append(m.maskLogic, t.MaskOpcode(stem))
 	}
 	for _, op := range isa.Opcodes() {
-		if t.Is(op.On) && isSelfContained(op) && isPortable(t, op) {
+		if palette.Has(t, op) {
 			list := m.listFor(t, op)
 			*list = append(*list, op)
 			m.addOrdering(op)
@@ -64,28 +63,6 @@ func newMenu(t isa.Target) *menu {
 	}
 	m.addDPPUsers(t)
 	return m
-}
-
-// isSelfContained reports whether op reads and writes only values from the
-// pools, SCC and VCC.
-func isSelfContained(op *isa.Opcode) bool {
-	isOdd := func(s isa.Slot) bool {
-		return s.Type.Bits > 64 || s.Accepts&^isa.AcceptInline == isa.AcceptAGPR
-	}
-	return op.Kind == isa.ALU && !op.Has(isa.Terminator|isa.SideEffects|isa.WritesExec|isa.WholeWave) &&
-		op.Implied != isa.ImpliedDst && len(op.Row.Uses)+len(op.Row.Defs) == 0 && !slices.ContainsFunc(op.Slots, isOdd)
-}
-
-// unportable matches pseudos with rules of their own, and opcodes that only
-// some of the supported versions of LLVM have, or give other operands.
-var unportable = regexp.MustCompile(`PSEUDO|INVERSE_BALLOT|_opsel|_NC_U16|PKRTZ|V_DOT.C_I32|S_MULK|(MIN|MAX|MED)3_F16|_F16_gfx9`)
-
-// isPortable reports whether every supported LLVM takes op with any operands
-// that its slots allow.
-func isPortable(t isa.Target, op *isa.Opcode) bool {
-	// From gfx11, the names and classes of 16-bit instructions change between versions.
-	isRenamed := t.Is(isa.GFX11Up) && (op.Has(isa.True16) || strings.Contains(op.Name, "16"))
-	return !isRenamed && !op.RepeatsSource() && !unportable.MatchString(op.Name)
 }
 
 func (m *menu) listFor(t isa.Target, op *isa.Opcode) *[]*isa.Opcode {
@@ -126,19 +103,4 @@ func (m *menu) addOrdering(op *isa.Opcode) {
 	case isa.Plain:
 		m.orderToSCC = append(m.orderToSCC, op)
 	}
-}
-
-func controlGroups(t isa.Target) [][]isa.DPPCtrl {
-	var groups [][]isa.DPPCtrl
-	for c := range isa.DPPCtrl(isa.NumDPPCtrls) {
-		if !t.Is(c.On()) {
-			continue
-		}
-		last := len(groups) - 1
-		if last < 0 || c >= isa.RowShl && groups[last][0]&^15 != c&^15 {
-			groups, last = append(groups, nil), last+1
-		}
-		groups[last] = append(groups[last], c)
-	}
-	return groups
 }
