@@ -167,7 +167,7 @@ func TestCalls(t *testing.T) {
 				micro.CallLog + 4: uint32(micro.MadeUpAddress("other")), micro.CallLog + 128*row + 8: 1002, micro.CallLog + record + 128*row + 8: 512*row + 8,
 			},
 		},
-		{name: "an opaque call might write to the frame", code: keep + callOf("other"), opaque: true, stops: "stack objects"},
+		{name: "an opaque call leaves the frame alone", code: keep + callOf("other") + reload + "v0 = COPY v1", opaque: true, want: times(1)},
 	}
 	for i := range cases {
 		cases[i].callees = callees

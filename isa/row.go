@@ -147,8 +147,7 @@ const (
 	SetRegister // of the hardware, such as MODE
 	GetRegister
 	Call
-	CallFrameSetup
-	CallFrameDestroy
+	CallFrame // marks where the sequence of a call starts or ends
 	GetPC
 	GlobalAddress
 	WholeWaveResult // its source is computed in all lanes

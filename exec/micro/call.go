@@ -23,8 +23,7 @@ type linkage struct {
 	jumpingTo  Place   // the dispatcher's input
 	stackShift int
 	inMIR      bool
-	log        Reg   // each lane's offset in CallLog
-	savedSP    Place // the stack pointer, outside the sequence of a call
+	log        Reg // each lane's offset in CallLog
 }
 
 type callee struct {
@@ -103,7 +102,7 @@ func (l *lowerer) prepareCalls() {
 func (l *lowerer) callees() {
 	c, virtual := l.calls, l.virtual
 	for _, c.current = range c.callees {
-		l.functionState, l.virtual, c.savedSP = functionState{body: c.current.body}, nil, Place{}
+		l.functionState, l.virtual = functionState{body: c.current.body}, nil
 		if l.enterCallee(); l.err == nil {
 			l.function()
 		}
@@ -135,26 +134,22 @@ func (l *lowerer) enterCallee() {
 		refuse("another target")
 	case l.first == l.end:
 		refuse("an empty body")
-	case c.mayRecurse && slices.ContainsFunc(l.Instrs[l.first:l.end], precedesFrameLayout):
+	case c.mayRecurse && l.precedesFrameLayout():
 		refuse("recursion before frames are laid out")
 	default:
 		l.blocks[c.label] = blockStart{int32(len(l.Ops)), l.first}
 		l.begin(l.first)
 		l.frameBase = l.allocate(Scalar, 1).Reg
-		l.apply(Scalar, fnShr, ScalarZero, l.stackPointer().Reg, l.constant(Scalar, 1, uint64(l.calls.stackShift))).Dst = l.frameBase
+		l.apply(Scalar, fnShr, ScalarZero, l.physical(l.stackPointer()).Reg, l.constant(Scalar, 1, uint64(l.calls.stackShift))).Dst = l.frameBase
 		if l.calls.inMIR && !c.mayRecurse {
 			l.saveRegisters()
 		}
 	}
 }
 
-func precedesFrameLayout(in *prog.Instr) bool {
-	return in.Op.Kind == isa.CallFrameSetup || slices.ContainsFunc(in.Ops, func(o prog.Operand) bool { return o.IsVirtual() || o.Kind == prog.StackSlot })
-}
-
 // saveRegisters stands in for the prologue that a callee in MIR may not have yet.
 func (l *lowerer) saveRegisters() {
-	written := map[isa.Reg]bool{returnAddress.Slice(0, 1): true, returnAddress.Slice(1, 1): true}
+	written := map[isa.Reg]bool{returnAddress.Slice(0, 1): true, returnAddress.Slice(1, 1): true, l.stackPointer(): true}
 	for _, in := range l.Instrs[l.first:l.end] {
 		for _, o := range in.Ops {
 			for i := 0; o.IsDef() && !o.Reg.IsSpecial() && i < int(o.Reg.Words); i++ {
@@ -182,34 +177,6 @@ func (l *lowerer) restoreRegisters() {
 			}
 		}
 		l.move(l.physical(word.reg), word.copy)
-	}
-}
-
-func (l *lowerer) physical(r isa.Reg) Place {
-	place, _ := l.Locate(prog.Use(r))
-	return place
-}
-
-func (l *lowerer) stackPointer() Place { return l.physical(cmp.Or(l.f.ABI.StackPointer, isa.S(32, 1))) }
-
-// callFrame moves the stack pointer past the frame for the length of a call,
-// as the prologue will for good once the frame is laid out.
-func (l *lowerer) callFrame() {
-	const alignment = 64
-	l.clobberFlags()
-	c := l.calls
-	switch {
-	case c == nil: // a tail call
-	case l.in.Op.Kind == isa.CallFrameSetup:
-		if c.savedSP.Words == 0 {
-			c.savedSP = l.allocate(Scalar, 1)
-		}
-		l.layOutFrame()
-		l.move(c.savedSP, l.stackPointer())
-		end := l.compute(Scalar, fnAdd[1], l.frameBase, l.constant(Scalar, 1, uint64(l.frameBytes+alignment-1)&^(alignment-1)))
-		l.apply(Scalar, fnShl, ScalarZero, end, l.constant(Scalar, 1, uint64(c.stackShift))).Dst = l.stackPointer().Reg
-	case c.savedSP.Words > 0:
-		l.move(l.stackPointer(), c.savedSP)
 	}
 }
 

@@ -31,10 +31,6 @@ func (l *lowerer) startCallLog() {
 }
 
 func (l *lowerer) opaqueCall(name string) {
-	// The callee could write to such an object, and its address differs from stage to stage.
-	if slices.ContainsFunc(l.f.Stack, func(o prog.StackObject) bool { return !o.Spill && !o.Fixed }) {
-		l.unsupported("a call of the unknown function %q from one with stack objects", name)
-	}
 	l.TouchesMemory = true
 	l.logWords(Store, rowOfCallee, l.calls.jumpingTo)
 	operands := l.in.Ops[len(l.in.Explicit()):]

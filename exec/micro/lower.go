@@ -125,6 +125,7 @@ func (l *lowerer) function() {
 	if l.kinds.has(isa.WholeWaveResult) {
 		l.markWholeWave()
 	}
+	l.reserveFrame()
 	if l.kinds.has(isa.Phi) {
 		l.preparePhis()
 	}
@@ -175,8 +176,8 @@ func (l *lowerer) byKind() {
 		l.leave()
 	case isa.Call:
 		l.call()
-	case isa.CallFrameSetup, isa.CallFrameDestroy:
-		l.callFrame()
+	case isa.CallFrame:
+		l.clobberFlags()
 	case isa.GetPC, isa.GlobalAddress:
 		l.codeAddress()
 	case isa.Trap, isa.Message, isa.Barrier:

@@ -150,6 +150,11 @@ func (l *lowerer) place(o *prog.Operand) Place {
 	return Place{Scalar, 1, firstScalarTemp}
 }
 
+func (l *lowerer) physical(r isa.Reg) Place {
+	place, _ := l.Locate(prog.Use(r))
+	return place
+}
+
 // read gives the one or two words of a source operand in the wanted file.
 func (l *lowerer) read(file File, o *prog.Operand, words int) Reg {
 	switch {

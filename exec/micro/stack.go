@@ -1,6 +1,9 @@
 package micro
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
@@ -35,6 +38,32 @@ func (l *lowerer) layOutFrame() {
 		}
 		l.frameBytes = end
 	}
+}
+
+func (l *lowerer) precedesFrameLayout() bool {
+	return slices.ContainsFunc(l.Instrs[l.first:l.end], func(in *prog.Instr) bool {
+		return in.Op.Kind == isa.CallFrame || slices.ContainsFunc(in.Ops, func(o prog.Operand) bool { return o.IsVirtual() || o.Kind == prog.StackSlot })
+	})
+}
+
+func (l *lowerer) stackPointer() isa.Reg { return cmp.Or(l.f.ABI.StackPointer, isa.S(32, 1)) }
+
+// reserveFrame moves the stack pointer past the frame, as the prologue will once
+// there is one. Only callees and objects of variable size go beyond.
+func (l *lowerer) reserveFrame() {
+	const alignment = 64
+	hasVariableSize := slices.ContainsFunc(l.f.Stack, func(o prog.StackObject) bool { return o.Size == 0 })
+	if l.calls == nil && !hasVariableSize || !l.precedesFrameLayout() {
+		return
+	}
+	shift := stackShift(l.f)
+	if l.calls != nil {
+		shift = l.calls.stackShift
+	}
+	l.begin(l.first)
+	l.layOutFrame()
+	end := l.compute(Scalar, fnAdd[1], l.frameBase, l.constant(Scalar, 1, uint64(l.frameBytes+alignment-1)&^(alignment-1)))
+	l.apply(Scalar, fnShl, ScalarZero, end, l.constant(Scalar, 1, uint64(shift))).Dst = l.physical(l.stackPointer()).Reg
 }
 
 func (l *lowerer) slotAddress(index int64) Reg {

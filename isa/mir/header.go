@@ -167,9 +167,6 @@ func (p *parser) readStack(s section) {
 		if _, taken := p.slots[key]; taken || entry.Size < 0 || entry.Alignment < 0 {
 			p.failAt(s.at, "stack object %d is defined twice, or has a negative size or alignment", entry.ID)
 		}
-		if entry.Type == "variable-sized" {
-			p.unsupported("a stack object of variable size")
-		}
 		p.addSlot(key, prog.StackObject{
 			Name: entry.Name, Size: entry.Size, Align: max(entry.Alignment, 1), Offset: entry.Offset,
 			Fixed: key.fixed, Spill: entry.Type == "spill-slot", HoldsSGPRs: entry.StackID == "sgpr-spill" || entry.StackID == "1",
