@@ -32,7 +32,9 @@ func (b *binding) arg(role isa.Role) *prog.Operand { return &b.explicit[b.op.Ind
 
 func (b *binding) bind() bool {
 	for i, slot := range b.op.Slots {
-		b.explicit[i] = prog.Imm(slot.Default)
+		if b.explicit[i] = prog.Imm(slot.Default); slot.Role == isa.DstUnused {
+			b.explicit[i].Imm = isa.UnusedPreserve // the assembler's default
+		}
 	}
 	if !b.bindForm() || !b.bindOperands() {
 		return false
@@ -266,7 +268,7 @@ func (b *binding) bindModifier(m modifier) bool {
 
 func (b *binding) bindList(m modifier, bit int64) {
 	sources := b.numSources()
-	for i := range min(sources, m.count) {
+	for i := range sources {
 		if b.op.Takes(isa.Mods(i)) {
 			mods := b.arg(isa.Mods(i))
 			mods.Imm = mods.Imm&^bit | bit*(m.value>>i&1)

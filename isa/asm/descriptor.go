@@ -22,7 +22,6 @@ type descriptor struct {
 var legacyFields = map[string]string{
 	"workgroup_group_segment_byte_size":            "group_segment_fixed_size",
 	"workitem_private_segment_byte_size":           "private_segment_fixed_size",
-	"kernarg_segment_byte_size":                    "kernarg_size",
 	"enable_sgpr_private_segment_wave_byte_offset": "system_sgpr_private_segment_wavefront_offset",
 	"enable_vgpr_workitem_id":                      "system_vgpr_workitem_id",
 	"enable_dx10_clamp":                            "dx10_clamp",
@@ -132,7 +131,7 @@ const maxUserSGPRs = 32
 func (l *listing) kernelABI(name string, target isa.Target) *prog.ABI {
 	d := l.descriptors[name]
 	abi := &prog.ABI{
-		Convention: prog.Kernel, CodeObject: l.version, ArgumentBytes: l.field(d, "kernarg_size", 0),
+		Convention: prog.Kernel, CodeObject: l.version,
 		LDSBytes: l.field(d, "group_segment_fixed_size", 0), StackBytes: l.field(d, "private_segment_fixed_size", 0),
 	}
 	next := 0

@@ -119,7 +119,8 @@ func (out *layout) split() []span {
 		}
 	}
 	spans[len(spans)-1].end = len(out.statements)
-	if !slices.ContainsFunc(out.statements[:spans[0].end], func(s statement) bool { return !s.isPadding() }) {
+	hasCode := slices.ContainsFunc(out.statements[:spans[0].end], func(s statement) bool { return !s.isPadding() })
+	if len(out.statements) == 0 || len(spans) > 1 && !hasCode {
 		return spans[1:]
 	}
 	return spans

@@ -26,8 +26,7 @@ type ABI struct {
 	LDSBytes                   int
 	StackBytes                 int // of a frame that is already laid out
 
-	CodeObject    int // the version, which fixes a kernel's hidden arguments; 0 if not stated
-	ArgumentBytes int // of a kernel's argument segment, hidden arguments included; 0 if not stated
+	CodeObject int // the version, which fixes a kernel's hidden arguments; 0 if not stated
 	// PreloadedArguments are the SGPRs that get a copy of the argument segment
 	// from PreloadOffset on.
 	PreloadedArguments isa.Reg
