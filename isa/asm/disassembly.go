@@ -76,41 +76,64 @@ func (l *listing) addDisassembledData(c *cursor, comment string) (found bool) {
 }
 
 // recoverRelocations names the addresses that a linker has turned into
-// distances from the program counter.
+// distances from the program counter, or an assembler into offsets in a section.
 func (l *listing) recoverRelocations() {
-	var named []*label
+	bySection := map[*section][]*label{} // nil has those of all sections
 	for _, at := range l.labels {
-		if at.address != 0 {
-			named = append(named, at)
-		}
+		bySection[at.section], bySection[nil] = append(bySection[at.section], at), append(bySection[nil], at)
 	}
-	slices.SortStableFunc(named, func(a, b *label) int { return cmp.Compare(a.address, b.address) })
-	for i, getPC := range l.statements {
-		if getPC.mnemonic != "s_getpc_b64" || !getPC.hasAddress {
-			continue
-		}
-		rest := l.statements[i+1:]
-		for len(rest) > 0 && (rest[0].mnemonic == "s_sext_i32_i16" || strings.HasPrefix(rest[0].mnemonic, "s_wait")) {
-			rest = rest[1:]
-		}
-		if len(rest) < 2 || !strings.HasPrefix(rest[0].mnemonic, "s_add_") || rest[0].relocated != nil {
-			continue
-		}
-		lo, hi, pc := &rest[0], &rest[1], getPC.address+4
-		if strings.HasPrefix(hi.mnemonic, "s_wait") && len(rest) > 2 {
-			hi = &rest[2]
-		}
-		distance, ok := l.lastNumber(lo)
-		address := pc + uint64(int32(distance))
-		next := sort.Search(len(named), func(i int) bool { return named[i].address > address })
-		if !ok || next == 0 || named[next-1].section.isCode && named[next-1].address != address {
+	slices.SortStableFunc(bySection[nil], func(a, b *label) int { return cmp.Compare(a.address, b.address) })
+	for i := range l.statements {
+		lo, hi := l.additionsToPC(i)
+		if lo == nil {
 			continue
 		}
 		// A relocation counts from its literal, which is 4 bytes into the instruction.
-		at := named[next-1]
-		lo.relocated = &prog.Symbol{Global: at.name, Offset: int64(address - at.address + lo.address + 4 - pc), Reloc: "amdgpu-rel32-lo"}
-		hi.relocated = &prog.Symbol{Global: at.name, Offset: int64(address - at.address + hi.address + 4 - pc), Reloc: "amdgpu-rel32-hi"}
+		pc := l.statements[i].address + 4
+		past := func(s *statement) uint64 { return s.address + 4 - pc }
+		var at *label
+		var address uint64
+		if r := lo.relocated; r != nil && l.sections[r.Global] != nil && strings.HasPrefix(r.Reloc, "amdgpu-rel32") {
+			address = uint64(r.Offset) - past(lo)
+			at = labelAt(bySection[l.sections[r.Global]], address)
+		} else if distance, ok := l.lastNumber(lo); ok && r == nil {
+			address = pc + uint64(int32(distance))
+			at = labelAt(bySection[nil], address)
+		}
+		if at != nil {
+			lo.relocated = &prog.Symbol{Global: at.name, Offset: int64(address - at.address + past(lo)), Reloc: "amdgpu-rel32-lo"}
+			hi.relocated = &prog.Symbol{Global: at.name, Offset: int64(address - at.address + past(hi)), Reloc: "amdgpu-rel32-hi"}
+		}
 	}
+}
+
+// additionsToPC finds the two halves of a sum, if statement i is a disassembled
+// s_getpc_b64 and they follow it.
+func (l *listing) additionsToPC(i int) (lo, hi *statement) {
+	const longestSequence = 6
+	if getPC := &l.statements[i]; getPC.mnemonic != "s_getpc_b64" || !getPC.hasAddress {
+		return nil, nil
+	}
+	for j := i + 1; j < min(i+longestSequence, len(l.statements)); j++ {
+		switch s := &l.statements[j]; {
+		case !strings.HasPrefix(s.mnemonic, "s_add"):
+		case lo == nil:
+			lo = s
+		default:
+			return lo, s
+		}
+	}
+	return nil, nil
+}
+
+// labelAt finds, among labels in order, the function that starts at an address
+// or the data that covers it.
+func labelAt(labels []*label, address uint64) *label {
+	next := sort.Search(len(labels), func(i int) bool { return labels[i].address > address })
+	if next == 0 || labels[next-1].section.isCode && labels[next-1].address != address {
+		return nil
+	}
+	return labels[next-1]
 }
 
 // lastNumber is the last operand of s, if that is a number.

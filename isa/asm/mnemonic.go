@@ -26,6 +26,7 @@ var renames = []rename{
 	{isa.GFX9, `^V_(ADDC|SUBB|SUBBREV)_CO_U32$`, "V_${1}_U32"},
 	{isa.GFX9, `^V_(MAD|FMA|DIV_FIXUP)_LEGACY_(.16)$`, "V_${1}_$2"},
 	{isa.CDNA, `^V_ACCVGPR_(READ|WRITE|MOV)$`, "${0}_B32"},
+	{isa.GFX6To10, `_ATOMIC_F(MIN|MAX)_X2$`, "_ATOMIC_${1}_F64"},
 	{isa.AnyArch, `^V_(CMPX?)_T_F`, "V_${1}_TRU_F"},
 
 	{isa.GFX10Up, `^([SV])_ADD_CO_CI_U32$`, "${1}_ADDC_U32"},
@@ -146,7 +147,9 @@ func candidates(mnemonic string, t isa.Target) []*isa.Opcode {
 	var found []*isa.Opcode
 	for _, name := range rowNames(stem, t) {
 		for _, variant := range variants(stem) {
-			anyForm := cmp.Or(isa.Lookup(name+variant), isa.Lookup(name+variant+"_e64"), isa.Lookup(name+variant+"_e32"))
+			// An irregular row has the suffix of its one form in its name.
+			row := name + variant
+			anyForm := cmp.Or(isa.Lookup(row), isa.Lookup(row+formSuffixes[i].suffix), isa.Lookup(row+"_e64"), isa.Lookup(row+"_e32"))
 			if anyForm == nil || !isHardware(anyForm) {
 				continue
 			}
