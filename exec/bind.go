@@ -10,86 +10,142 @@ import (
 type path uint8
 
 const (
-	pathSlow   path = iota // left to execute
-	pathPlain              // a vector function from words to a word
-	pathVector             // any other vector function
+	pathSlow         path = iota // left to execute
+	pathPlain                    // a vector function from words to a word
+	pathWords                    // the same with a condition or a flag
+	pathVector                   // any other vector function
+	pathNarrowScalar             // a scalar function of words
 	pathScalar
 	pathBroadcast
 	pathShuffle
 	pathRequire
 	pathJump
+	pathMemory
 )
 
-// A step is an op with all that can be worked out before it runs.
+// A step is an op with all that can be worked out before it runs. It points
+// straight at its registers. A source that it lacks reads as zero, and a scalar
+// result that it lacks goes to the word of padding.
 type step struct {
-	path    path
-	shape   shape
-	words   uint8 // of the result
-	hasFlag bool
-	isTemp  bool // the destination's other lanes need not be kept
+	path   path
+	shape  shape
+	words  uint8 // of a vector result
+	isTemp bool  // the destination's other lanes need not be kept
+	index  int32
+	next   *step
 
-	dst, flag   micro.Reg
-	src, srcHi  [3]micro.Reg // srcHi repeats src for a 32-bit source
-	cond, lanes micro.Reg
+	lanes, cond *cellPair
+	flag        [2]*cell
 
-	result *kernel.Pair
-	call   kernel.Call
+	// Of a vector op. srcHiUndef repeats srcUndef for a 32-bit source.
+	result               *kernel.Pair
+	undef                *[2]uint64
+	srcUndef, srcHiUndef [3]*uint64
+	call                 kernel.Call
+
+	// Of a scalar op.
+	scalar kernel.ScalarFunc
+	src    [3]*cellPair
+	dst    [2]*cell
 
 	op      *micro.Op
-	scalar  kernel.ScalarFunc
-	widths  [lane.NumParams]uint64 // masks of a scalar function's operands
 	shuffle *kernel.Shuffle
 }
 
 func (w *Wave) pair(r micro.Reg) *kernel.Pair { return (*kernel.Pair)(w.vectors[r : r+2]) }
 
+func (w *Wave) cellsAt(r micro.Reg) *cellPair { return (*cellPair)(w.scalars[r : r+2]) }
+
+// writable gives where a scalar result of up to two words goes.
+func (w *Wave) writable(r micro.Reg, words int) [2]*cell {
+	padding := &w.scalars[len(w.scalars)-1]
+	cells := [2]*cell{padding, padding}
+	for i := range words {
+		cells[i] = &w.scalars[int(r)+i]
+	}
+	return cells
+}
+
 func (w *Wave) bind() {
-	w.steps = resized(w.steps, len(w.program.Ops))
-	for i := range w.steps {
+	w.steps = resized(w.steps, len(w.program.Ops)+1) // so that the last has a next, which it never takes
+	for i := range w.program.Ops {
 		op, s := &w.program.Ops[i], &w.steps[i]
-		s.op, s.dst, s.flag, s.src, s.cond, s.lanes = op, op.Dst, op.Flag, op.Src, op.Cond, op.Lanes
-		s.isTemp = micro.IsVectorTemp(op.Dst)
+		s.op, s.index, s.next, s.lanes, s.cond = op, int32(i), &w.steps[i+1], w.cellsAt(op.Lanes), w.cellsAt(op.Cond)
 		switch op.Kind {
 		case micro.VectorALU:
 			w.bindVector(s, op.Fn)
 		case micro.ScalarALU:
-			s.path, s.scalar = pathScalar, kernel.Scalar(op.Fn)
-			s.words, s.hasFlag = uint8(op.Fn.ValueWidth/32), op.Fn.Flag != lane.Absent
-			for p, width := range op.Fn.Params {
-				s.widths[p] = width.Mask()
-			}
+			w.bindScalar(s, op.Fn)
 		case micro.Broadcast:
-			s.path, s.result = pathBroadcast, w.pair(op.Dst)
+			s.path, s.src[0] = pathBroadcast, w.cellsAt(op.Src[0])
+			w.bindResult(s, false)
 		case micro.Shuffle:
-			s.path, s.result, s.shuffle = pathShuffle, w.pair(op.Dst), w.shuffleFor(op.Perm)
+			s.path, s.shuffle = pathShuffle, w.shuffleFor(op.Perm)
+			w.bindResult(s, true)
 		case micro.Require:
 			s.path = pathRequire
 		case micro.Jump, micro.JumpIfZero, micro.JumpIfNotZero:
 			s.path = pathJump
+		case micro.Load, micro.Store, micro.Atomic:
+			s.path = pathMemory
 		default:
 			s.path = pathSlow
 		}
 	}
 }
 
+func (w *Wave) bindResult(s *step, hasFlag bool) {
+	dst, flagWords := s.op.Dst, 0
+	if hasFlag {
+		flagWords = w.program.Function.Target.MaskWords()
+	}
+	s.result, s.undef, s.isTemp = w.pair(dst), (*[2]uint64)(w.undefLanes[dst:dst+2]), micro.IsVectorTemp(dst)
+	s.flag = w.writable(s.op.Flag, flagWords)
+}
+
+func (w *Wave) bindScalar(s *step, code *lane.Code) {
+	flagWords := 0
+	if code.Flag != lane.Absent {
+		flagWords = 1
+	}
+	s.path, s.scalar = pathNarrowScalar, kernel.Scalar(code)
+	s.dst, s.flag = w.writable(s.op.Dst, int(code.ValueWidth/32)), w.writable(s.op.Flag, flagWords)
+	for p, source := range s.op.Src {
+		if code.Params[p] == 0 {
+			source = micro.ScalarZero
+		} else if code.Params[p] != 32 {
+			s.path = pathScalar
+		}
+		s.src[p] = w.cellsAt(source)
+	}
+	if code.Params[lane.M] == 0 {
+		s.cond = w.cellsAt(micro.ScalarZero)
+	}
+}
+
 func (w *Wave) bindVector(s *step, code *lane.Code) {
-	s.words, s.hasFlag, s.result = uint8(code.ValueWidth/32), code.Flag != lane.Absent, w.pair(s.dst)
-	isPlain := s.words == 1 && !s.hasFlag && code.Params[lane.M] == 0
-	for p, source := range s.src {
-		s.srcHi[p] = source
-		switch code.Params[p] {
-		case 0:
-			s.src[p], s.srcHi[p] = micro.VectorZero, micro.VectorZero
-		case 64:
-			s.srcHi[p], isPlain = source+1, false
+	w.bindResult(s, code.Flag != lane.Absent)
+	s.words, s.shape = uint8(code.ValueWidth/32), shapeOf(code)
+	isWide, sources := s.words == 2, s.op.Src
+	for p := range sources {
+		if code.Params[p] == 0 {
+			sources[p] = micro.VectorZero
+		}
+		s.srcUndef[p], s.srcHiUndef[p] = &w.undefLanes[sources[p]], &w.undefLanes[sources[p]]
+		if code.Params[p] == 64 {
+			s.srcHiUndef[p], isWide = &w.undefLanes[sources[p]+1], true
 		}
 	}
 	if code.Params[lane.M] == 0 {
-		s.cond = micro.ScalarZero
+		s.cond = w.cellsAt(micro.ScalarZero)
 	}
-	s.call.Bind(w.backend, code, w.program.Function.Target.Lanes, w.pair(s.src[0]), w.pair(s.src[1]), w.pair(s.src[2]))
-	s.path, s.shape = pathVector, shapeOf(code)
-	if isPlain {
+	s.call.Bind(w.backend, code, w.program.Function.Target.Lanes, w.pair(sources[0]), w.pair(sources[1]), w.pair(sources[2]))
+	switch {
+	case isWide || s.words == 0 || s.shape >= selectsFirst:
+		s.path = pathVector
+	case code.Flag != lane.Absent || code.Params[lane.M] != 0:
+		s.path = pathWords
+	default:
 		s.path = pathPlain
 	}
 }

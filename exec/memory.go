@@ -90,22 +90,22 @@ var dwordOffsets = func() (offsets Vec) {
 	return offsets
 }()
 
-func (w *Wave) accessMemory(op *micro.Op) Stop {
+// accessMemory gives nil if the wave can go on. It fills in the Access field by
+// field, since copying one that was just put together stalls the processor.
+func (w *Wave) accessMemory(op *micro.Op) *Stop {
 	if w.access == nil {
 		w.access = &Access{Data: new([4]Vec), Undef: new([4]Vec)}
 	}
-	a, base := w.access, w.scalarPair(op.Access.Base)
-	*a = Access{
-		Space: op.Access.Space, Bytes: op.Access.Bytes, Lanes: w.lanes(op.Lanes), Scalar: op.Access.Scalar,
-		Base: base.Val + uint64(op.Imm), Lo: &w.vectors[op.Src[0]], Hi: &w.vectors[op.Src[1]], Data: a.Data, Undef: a.Undef,
-	}
+	a, base := w.access, w.cellsAt(op.Access.Base)
+	a.Space, a.Bytes, a.Lanes, a.Scalar = op.Access.Space, op.Access.Bytes, w.lanes(op.Lanes), op.Access.Scalar
+	a.Base, a.Lo, a.Hi, a.HasUndef, a.Blame = base.value()+uint64(op.Imm), &w.vectors[op.Src[0]], &w.vectors[op.Src[1]], false, 0
 	if a.Scalar {
 		a.Lanes, a.Bytes, a.Lo = a.Lanes&(1<<a.Words()-1), min(a.Bytes, 4), &dwordOffsets
 		a.Base &^= uint64(a.Bytes - 1)
 	}
-	wild := w.undefLanes[op.Src[0]] | w.undefLanes[op.Src[1]] | -min(base.Undef, 1)
+	wild := w.undefLanes[op.Src[0]] | w.undefLanes[op.Src[1]] | -min(base.undef(), 1)
 	if wild &= a.Lanes; wild != 0 && !w.pressOn() {
-		return Stop{Cause: UndefinedAddress, Op: op, Lane: bits.TrailingZeros64(wild)}
+		return &Stop{Cause: UndefinedAddress, Op: op, Lane: bits.TrailingZeros64(wild)}
 	}
 
 	var err error
@@ -121,21 +121,36 @@ func (w *Wave) accessMemory(op *micro.Op) Stop {
 		err = w.Memory.Update(a, func(n int, old lane.Word) lane.Word { return w.combine(op, n, old) })
 	}
 	if err != nil {
-		return Stop{Cause: MemoryFault, Op: op, Lane: a.Blame, Err: err}
+		return &Stop{Cause: MemoryFault, Op: op, Lane: a.Blame, Err: err}
 	}
-	return Stop{Op: op}
+	return nil
 }
 
 // receive moves loaded data into the destination.
 func (w *Wave) receive(op *micro.Op, a *Access) {
-	if !a.Scalar && !a.HasUndef && !w.precise && !op.Access.Signed {
+	switch {
+	case a.HasUndef || op.Access.Signed:
+		w.receiveByLane(op, a)
+	case a.Scalar:
+		for rest := a.Lanes; rest != 0; rest &= rest - 1 {
+			n := bits.TrailingZeros64(rest) & 63
+			w.scalars[int(op.Dst)+n] = cell{value: a.Data[0][n]}
+		}
+	case w.precise:
+		w.receiveByLane(op, a)
+	default:
 		for i := range a.Words() {
 			dst := op.Dst + micro.Reg(i)
-			kernel.Merge(w.backend, &w.vectors[dst], &a.Data[i], a.Lanes)
-			w.undefLanes[dst] &^= a.Lanes
+			if w.undefLanes[dst] &^= a.Lanes; a.Lanes == w.allLanes {
+				copy(w.vectors[dst][:], a.Data[i][:])
+			} else {
+				kernel.Merge(w.backend, &w.vectors[dst], &a.Data[i], a.Lanes)
+			}
 		}
-		return
 	}
+}
+
+func (w *Wave) receiveByLane(op *micro.Op, a *Access) {
 	for n := range a.EachLane {
 		for i := range a.Words() {
 			x := a.Word(i, n)
@@ -163,7 +178,7 @@ func (w *Wave) send(op *micro.Op, a *Access) {
 	}
 	for i := range a.Words() {
 		source := op.Src[2] + micro.Reg(i)
-		a.Data[i] = w.vectors[source]
+		copy(a.Data[i][:], w.vectors[source][:])
 		for n := range EachLane(w.undefLanes[source] & a.Lanes) {
 			a.MarkUndefined(i, n, uint32(w.Lane(source, 1, n).Undef))
 		}

@@ -12,8 +12,8 @@ func (w *Wave) Scalar(r micro.Reg, words int) lane.Word {
 }
 
 func (w *Wave) scalarPair(r micro.Reg) lane.Word {
-	hi, lo := w.scalars[r+1], w.scalars[r]
-	return lane.Word{Val: uint64(lo.value) | uint64(hi.value)<<32, Undef: uint64(lo.undef) | uint64(hi.undef)<<32}
+	cells := w.cellsAt(r)
+	return lane.Word{Val: cells.value(), Undef: cells.undef()}
 }
 
 // SetScalar writes one or two scalar words.
@@ -31,10 +31,7 @@ func (w *Wave) Mask(r micro.Reg) lane.Word {
 }
 
 // lanes reads a lane mask that is known to be defined.
-func (w *Wave) lanes(r micro.Reg) uint64 {
-	hi, lo := w.scalars[r+1], w.scalars[r]
-	return (uint64(lo.value) | uint64(hi.value)<<32) & w.allLanes
-}
+func (w *Wave) lanes(r micro.Reg) uint64 { return w.cellsAt(r).value() & w.allLanes }
 
 // SetMask writes a lane mask.
 func (w *Wave) SetMask(r micro.Reg, x lane.Word) { w.SetScalar(r, 1+int(w.allLanes>>63), x) }

@@ -2,7 +2,6 @@ package exec
 
 import (
 	"fmt"
-	"math"
 	"math/bits"
 
 	"github.com/gcnsim/gcnsim/exec/micro"
@@ -49,7 +48,9 @@ func (s Stop) String() string {
 func (w *Wave) Run(limit int) Stop {
 	for {
 		if !w.precise {
-			w.runFast(math.MaxInt, limit)
+			if _, stop := w.runFast(false, limit); stop != nil {
+				return *stop
+			}
 		}
 		if stop := w.execute(limit); stop.Cause != Stepped {
 			return stop
@@ -60,8 +61,12 @@ func (w *Wave) Run(limit int) Stop {
 // Step is Run for one micro-operation, which it returns in Stop.Op.
 func (w *Wave) Step(limit int) Stop {
 	op := &w.program.Ops[w.pc]
-	if !w.precise && w.runFast(1, limit) == 0 {
-		return Stop{Op: op}
+	if !w.precise {
+		if ran, stop := w.runFast(true, limit); stop != nil {
+			return *stop
+		} else if ran {
+			return Stop{Op: op}
+		}
 	}
 	return w.execute(limit)
 }
@@ -95,7 +100,9 @@ func (w *Wave) execute(limit int) Stop {
 	case micro.ReadLane:
 		w.readLane(op)
 	case micro.Load, micro.Store, micro.Atomic:
-		stop = w.accessMemory(op)
+		if failed := w.accessMemory(op); failed != nil {
+			return *failed
+		}
 	case micro.Require:
 		stop.Cause = w.require(op.Cond)
 	case micro.Refuse:

@@ -56,6 +56,12 @@ type Wave struct {
 // A cell is a scalar word, with a mask of its undefined bits.
 type cell struct{ value, undef uint32 }
 
+// A cellPair is two scalar words, the low one first.
+type cellPair [2]cell
+
+func (c *cellPair) value() uint64 { return uint64(c[0].value) | uint64(c[1].value)<<32 }
+func (c *cellPair) undef() uint64 { return uint64(c[0].undef) | uint64(c[1].undef)<<32 }
+
 const allBits = ^uint32(0)
 
 // NewFast makes a wave for the fast engine.

@@ -11,44 +11,33 @@ import (
 type Offsets struct {
 	at      Vec
 	lanes   uint64
-	bytes   int // for each lane
-	end     int // no lane reaches past it
-	pattern pattern
+	found   survey
 	backend Backend
+
+	start, last int // the offsets count from start, and none exceeds last
+	bytes       int // for each lane
 }
 
-type pattern uint8
-
-const (
-	scattered   pattern = iota
-	uniform             // all lanes have the same offset
-	consecutive         // each lane has the dword after that of the lane before
-)
-
-// A survey is the result of comparing each lane's offset with three things.
+// A survey has the lanes whose offset is in range, is that of the first lane,
+// and is as many dwords past that as the lane is past the first.
 type survey struct{ inRange, uniform, consecutive uint64 }
 
 // Set gives each lane the offset lo - origin. It reports whether, in the given
-// lanes, these are at most last and hi is the same throughout.
-func (o *Offsets) Set(backend Backend, lanes uint64, lo, hi *Vec, origin, last uint32, bytes int) bool {
+// lanes, these are at most last and hi is the same throughout. If so, Place or
+// PlaceInRow comes next.
+func (o *Offsets) Set(backend Backend, lanes uint64, lo, hi *Vec, origin, last uint32) bool {
 	first := bits.TrailingZeros64(lanes) & 63
-	o.lanes, o.bytes, o.end, o.backend = lanes, bytes, int(last)+bytes, backend
-	var s survey
+	o.lanes, o.last, o.backend = lanes, int(last), backend
 	if backend != Portable {
-		surveyNative(&s, &o.at, lo, hi, origin, last, uint32(first))
+		surveyNative(&o.found, &o.at, lo, hi, origin, last, uint32(first))
 	} else {
-		s = o.survey(lo, hi, origin, last, first)
+		o.found = o.survey(lo, hi, origin, last, first)
 	}
-	switch {
-	case lanes&^s.uniform == 0:
-		o.pattern = uniform
-	case lanes&^s.consecutive == 0 && bytes == 4:
-		o.pattern = consecutive
-	default:
-		o.pattern = scattered
-	}
-	return lanes&^s.inRange == 0
+	return lanes&^o.found.inRange == 0
 }
+
+// Place makes the offsets count from start, for elements of that many bytes.
+func (o *Offsets) Place(start, bytes int) { o.start, o.bytes = start, bytes }
 
 // survey finds only whether all the lanes agree, which is all that Set asks.
 func (o *Offsets) survey(lo, hi *Vec, origin, last uint32, first int) (s survey) {
@@ -68,18 +57,23 @@ func (o *Offsets) survey(lo, hi *Vec, origin, last uint32, first int) (s survey)
 	return survey{all(highest <= last && otherHi == 0), all(notUniform == 0), all(notConsecutive == 0)}
 }
 
-// SetRow gives lane n the dword at start + 4n instead.
-func (o *Offsets) SetRow(start int) {
-	for n := range o.at {
-		o.at[n] = uint32(start + 4*n)
-	}
-	o.bytes, o.end, o.pattern = 4, start+4*len(o.at), consecutive
+// PlaceInRow gives lane n the dword at start + 4n instead.
+func (o *Offsets) PlaceInRow(start int) {
+	o.at, o.found = dwordRow, survey{consecutive: o.lanes}
+	o.start, o.last, o.bytes = start, int(dwordRow[len(dwordRow)-1]), 4
 }
+
+var dwordRow = func() (row Vec) {
+	for n := range row {
+		row[n] = 4 * uint32(n)
+	}
+	return row
+}()
 
 // run gives the lanes' bytes in v, if they are one run that memory has in the same order.
 func (o *Offsets) run(v *Vec) (first int, data []byte) {
 	first = bits.TrailingZeros64(o.lanes) & 63
-	if run := o.lanes >> first; o.pattern != consecutive || run&(run+1) != 0 || isBigEndian {
+	if run := o.lanes >> first; o.lanes&^o.found.consecutive != 0 || o.bytes != 4 || run&(run+1) != 0 || isBigEndian {
 		return first, nil
 	}
 	return first, unsafe.Slice((*byte)(unsafe.Pointer(&v[first])), 4*bits.OnesCount64(o.lanes))
@@ -89,7 +83,7 @@ var isBigEndian = binary.NativeEndian.Uint16([]byte{0, 1}) == 1
 
 // Gather loads each lane's bytes, zero-extended. Other lanes of dst get rubbish.
 func (o *Offsets) Gather(dst *[4]Vec, data []byte) {
-	data = data[:o.end]
+	data = data[o.start:len(data):len(data)][:o.last+o.bytes]
 	first, run := o.run(&dst[0])
 	if run != nil {
 		copy(run, data[o.at[first]:])
@@ -98,7 +92,7 @@ func (o *Offsets) Gather(dst *[4]Vec, data []byte) {
 	for word := range (o.bytes + 3) / 4 {
 		from, to := data[4*word:], &dst[word]
 		switch {
-		case o.pattern == uniform:
+		case o.lanes&^o.found.uniform == 0:
 			Splat(o.backend, to, o.element(from[o.at[first]:]))
 		case o.bytes >= 4 && o.backend != Portable:
 			gatherNative(to, &from[0], &o.at, o.lanes)
@@ -123,7 +117,7 @@ func (o *Offsets) element(data []byte) uint32 {
 
 // Scatter stores each lane's bytes, the lowest lane first.
 func (o *Offsets) Scatter(data []byte, src *[4]Vec) {
-	data = data[:o.end]
+	data = data[o.start:len(data):len(data)][:o.last+o.bytes]
 	if first, run := o.run(&src[0]); run != nil {
 		copy(data[o.at[first]:], run)
 		return
