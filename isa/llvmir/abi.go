@@ -66,13 +66,13 @@ const legacyArgumentOffset = 36
 // ABI is what f's signature and attributes say about its inputs. The triple
 // decides where a kernel's arguments start.
 func (f *Function) ABI(triple string) prog.ABI {
-	abi := prog.ABI{Convention: f.Convention()}
+	abi := prog.ABI{Convention: f.Convention(), CodeObject: f.module.codeObject}
 	base, offset := legacyArgumentOffset, 0
 	if strings.Contains(triple, "amdhsa") || strings.Contains(triple, "amdpal") || strings.Contains(triple, "mesa3d") {
 		base = 0
 	}
 	for _, item := range items(f.params) {
-		if item[0] == "..." {
+		if item[0] == "..." || slices.Contains(item, `"amdgpu-hidden-argument"`) {
 			break
 		}
 		param, size, align := f.module.param(item)

@@ -16,12 +16,14 @@ type Module struct {
 	Functions []*Function // the definitions, in order
 	NumGroups int         // one more than the highest number of a group of attributes
 
-	byName   map[string]*Function
-	groups   map[string]map[string]string // by "#N"
-	types    map[string]string            // by "%name"
-	metadata map[string]string            // the contents of each tuple, by "!N"
-	aliased  map[string]bool
-	layouts  sync.Map // of the named types
+	byName     map[string]*Function
+	groups     map[string]map[string]string // by "#N"
+	types      map[string]string            // by "%name"
+	metadata   map[string]string            // the contents of each tuple, by "!N"
+	aliased    map[string]bool
+	variables  []string // the lines that start with the name of a global
+	codeObject int      // the version that a module flag states
+	layouts    sync.Map // of the named types
 }
 
 // A Function is a definition.
@@ -61,6 +63,7 @@ func Scan(text string) *Module {
 			m.Triple = inside(s.next())
 		case word[0] == '@':
 			line, _, _ := strings.Cut(text[s.at:], "\n")
+			m.variables = append(m.variables, text[s.at-len(word):s.at+len(line)])
 			if _, aliasee, ok := strings.Cut(line, " alias "); ok {
 				name := scanner{text: aliasee[strings.LastIndexByte(aliasee, '@')+1:]}
 				m.aliased[Unquote(name.next())] = true
@@ -69,6 +72,9 @@ func Scan(text string) *Module {
 			m.types[word] = s.next()
 		case word[0] == '!' && s.next() == "=" && s.next() == "!":
 			m.metadata[word] = inside(s.next())
+			if _, hundreds, ok := strings.Cut(m.metadata[word], `_code_object_version", i32`); ok {
+				m.codeObject = number(hundreds) / 100
+			}
 		}
 	}
 }

@@ -243,6 +243,22 @@ func (p *parser) readInfo(s section) {
 	abi := p.f.ABI
 	p.h.info, p.f.Mode, abi.LDSBytes, abi.Preloads, abi.Reserved = info, info.mode, info.ldsBytes, info.preloads, info.reserved
 	abi.ScratchRsrc, abi.StackPointer, abi.FramePointer = info.scratchRsrc, info.stackPointer, info.framePointer
+	if abi.Convention == prog.Kernel && slices.ContainsFunc(abi.Params, func(p prog.Param) bool { return p.InReg }) {
+		abi.PreloadedArguments = preloadedArguments(abi.Preloads)
+	}
+}
+
+// preloadedArguments are the SGPRs between the other user SGPRs and the work-group's ID.
+func preloadedArguments(preloads []prog.Preloaded) isa.Reg {
+	first := 0
+	for _, p := range preloads {
+		if p.What < prog.WorkGroupIDX {
+			first = int(p.Reg.End())
+		} else if p.Reg.File == isa.SGPR && int(p.Reg.Index) >= first {
+			return isa.S(first, int(p.Reg.Index)-first)
+		}
+	}
+	return isa.Reg{}
 }
 
 func (p *parser) decodeInfo(s section) *functionInfo {

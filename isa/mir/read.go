@@ -112,6 +112,7 @@ func Read(file string, data []byte, opts Options) (m *prog.Module, err error) {
 	m = &prog.Module{File: file, IR: ir, Functions: make([]*prog.Function, len(documents))}
 	if ir != "" {
 		r.origin.IR = llvmir.Scan(ir)
+		m.Globals = r.origin.IR.Globals()
 		r.origin.Triple = cmp.Or(r.origin.IR.Triple, defaultTriple)
 	}
 	if commands := runline.Parse(r.text); len(commands) > 0 {
