@@ -60,14 +60,10 @@ const (
 	MaxArguments   = 1024
 )
 
-// bufferAddress leaves so much room between buffers that no 32-bit index
-// reaches from one into the next.
-func bufferAddress(index int) uint64 { return PacketAddress * uint64(2+index) }
-
 // laidOut is a launch's arguments as the kernel sees them.
 type laidOut struct {
 	bytes      []byte
-	buffers    []*globalRegion
+	buffers    []*region // they follow the Segment
 	dynamicLDS int
 }
 
@@ -115,12 +111,12 @@ func (out *laidOut) encode(kernel *prog.Function, i int, argument Argument) (Val
 		if uint64(len(argument.Data)) > MaxBufferBytes {
 			return nil, errors.New("a buffer must be smaller than 4 GiB")
 		}
-		index := slices.IndexFunc(out.buffers, func(r *globalRegion) bool { return r.buffer == argument })
+		index := slices.IndexFunc(out.buffers, func(r *region) bool { return r.buffer == argument })
 		if index < 0 {
 			index = len(out.buffers)
-			out.buffers = append(out.buffers, newGlobalRegion(fmt.Sprint("argument ", i+1), bufferAddress(index), argument))
+			out.buffers = append(out.buffers, globalRegion(fmt.Sprint("argument ", i+1), argument.Data, argument))
 		}
-		data = ValueOf(bufferAddress(index))
+		data = ValueOf(regionAddress(1 + index))
 	}
 	if i >= len(kernel.ABI.Params) {
 		return data, nil

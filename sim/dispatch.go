@@ -24,7 +24,7 @@ type Shape struct {
 
 // The parts of a Dispatch's Segment, by address.
 const (
-	PacketAddress   = 1 << 36
+	PacketAddress   = 1 << regionShift
 	QueueAddress    = PacketAddress + 64
 	ArgumentAddress = QueueAddress + 192
 )
@@ -136,11 +136,15 @@ func (d *Dispatch) fillSegment(arguments []byte, dynamicLDS int) {
 
 // Initial is the dword at a location, if that lies in Segment. It suits Sparse.Initial.
 func (d *Dispatch) Initial(at Location) (x lane.Word, ok bool) {
-	offset := at.Address - PacketAddress
-	if at.Space != isa.Global || offset > uint64(len(d.Segment)-4) {
+	return firstRegionDword(d.Segment, at)
+}
+
+func firstRegionDword(data []byte, at Location) (x lane.Word, ok bool) {
+	offset := at.Address - regionAddress(0)
+	if at.Space != isa.Global || offset >= uint64(len(data)&^3) {
 		return x, false
 	}
-	return lane.Word{Val: uint64(binary.LittleEndian.Uint32(d.Segment[offset:]))}, true
+	return lane.Word{Val: uint64(binary.LittleEndian.Uint32(data[offset&^3:]))}, true
 }
 
 // Groups counts the work-groups. They are numbered with x varying fastest.

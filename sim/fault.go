@@ -15,6 +15,7 @@ import (
 var (
 	ErrUndefined = errors.New("undefined value")
 	ErrDeadlock  = errors.New("barrier deadlock")
+	ErrTrap      = errors.New("the wave trapped")
 	ErrEndless   = errors.New("no end")
 )
 
@@ -47,10 +48,11 @@ func siteOf(w *exec.Wave, stop exec.Stop) Site {
 	p, op := w.Program(), stop.Op
 	site := Site{Function: p.Function, Lane: stop.Lane}
 	if op.Instr >= 0 {
-		site.Instr = p.Instrs[op.Instr]
+		site.Function, site.Instr = p.FunctionOf(op.Instr), p.Instrs[op.Instr]
 	}
 	blamed := w.Mask(micro.Exec).Val
 	switch {
+	case op.Access != nil && op.Access.Scalar:
 	case stop.Cause == exec.UndefinedAddress || stop.Cause == exec.MemoryFault:
 		return site
 	case stop.Cause == exec.UndefinedExec, stop.Cause == exec.UndefinedBranch && op.Cond != micro.Reg(isa.SCC.Index):
@@ -79,5 +81,10 @@ func faultAt(site Site, stop exec.Stop) error {
 	case exec.MemoryFault:
 		return &Fault{site, stop.Err}
 	}
-	return &Fault{site, errors.New(stop.String())}
+	return &Fault{site, ErrTrap}
+}
+
+func isTrap(w *exec.Wave, exit exec.Stop) bool {
+	in := w.Program().Exits[exit.Op.Imm].Instr
+	return in != nil && in.Op.Kind == isa.Trap
 }

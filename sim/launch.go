@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -39,12 +40,33 @@ func (o *Options) backend() kernel.Backend {
 	return kernel.Fastest()
 }
 
-func (o *Options) lower(f *prog.Function, atLeast micro.RegisterCounts) (*micro.Program, error) {
+func (o *Options) lower(f *prog.Function, options micro.Options) (*micro.Program, error) {
 	if f.Unsupported != "" {
 		return nil, &micro.Unsupported{What: f.Unsupported, Pos: f.Pos}
 	}
+	if o.Module != nil {
+		options.Functions = map[string]*prog.Function{}
+		for _, callee := range o.Module.Functions {
+			options.Functions[callee.Name] = callee
+		}
+	}
 	p := new(micro.Program)
-	return p, p.Lower(f, micro.Options{AtLeast: atLeast})
+	return p, p.Lower(f, options)
+}
+
+// placeGlobals lays out the module's data from an address on.
+func (o *Options) placeGlobals(start uint64) (data []byte, addresses map[string]uint64) {
+	const alignment = 64
+	if o.Module == nil {
+		return nil, nil
+	}
+	addresses = map[string]uint64{}
+	for _, g := range o.Module.Globals {
+		addresses[g.Name] = start + uint64(len(data))
+		data = append(data, g.Data...)
+		data = append(data, make([]byte, alignUp(len(data), alignment)-len(data))...)
+	}
+	return data, addresses
 }
 
 // A Launch is one run of a kernel over a grid, under the HSA kernel ABI.
@@ -72,7 +94,7 @@ type launchRun struct {
 	*Launch
 	dispatch *Dispatch
 	program  *micro.Program
-	global   []*globalRegion
+	global   []*region
 	atomics  sync.Mutex
 
 	firstPrecise int          // the work-groups from this one on use the precise engine
@@ -117,8 +139,12 @@ func (l *Launch) prepare() (*launchRun, error) {
 	if run.dispatch, err = NewDispatch(l.Kernel, l.Shape, arguments.bytes, arguments.dynamicLDS); err != nil {
 		return nil, err
 	}
-	run.global = append([]*globalRegion{{name: "the argument segment", address: PacketAddress, data: run.dispatch.Segment}}, arguments.buffers...)
-	run.program, err = l.lower(l.Kernel, micro.RegisterCounts{})
+	constants, addresses := l.placeGlobals(regionAddress(1 + len(arguments.buffers)))
+	run.global = slices.Concat(
+		[]*region{globalRegion("the argument segment", run.dispatch.Segment, nil)},
+		arguments.buffers,
+		[]*region{globalRegion("the module's data", constants, &Buffer{})})
+	run.program, err = l.lower(l.Kernel, micro.Options{Addresses: addresses})
 	return run, err
 }
 

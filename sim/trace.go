@@ -75,7 +75,7 @@ func RunTraced(w *exec.Wave, limit int, site Site, trace func(*Event)) exec.Stop
 		if op.Instr < 0 || op.Kind == micro.Exit && p.Exits[op.Imm].Instr == nil {
 			return w.Step(limit) // it runs off the end
 		}
-		site.Instr = p.Instrs[op.Instr]
+		site.Function, site.Instr = p.FunctionOf(op.Instr), p.Instrs[op.Instr]
 		before := wordsOf(w, site.Instr)
 		stop := w.Step(limit)
 		sources := shuffleSources(w, stop, nil)

@@ -17,7 +17,8 @@ import (
 )
 
 // A Wave is one run of a function on a single wave, from given registers. The
-// others start undefined. So does memory, in which every address exists.
+// others start undefined. So does memory but for the module's data, and every
+// address exists.
 type Wave struct {
 	Function *prog.Function
 	Exec     uint64 // all lanes if zero; to have none, set the register
@@ -70,17 +71,18 @@ const preciseSteps = 200_000
 // Run executes the wave. Its errors are those of Launch.Run. After a run of more
 // than 200,000 instructions, a lane with any undefined bit counts as wholly undefined.
 func (w *Wave) Run(ctx context.Context) (*State, error) {
-	p, err := w.lower(w.Function, micro.RegisterCounts{VGPRs: isa.NumVGPRs, AGPRs: isa.NumVGPRs})
+	data, addresses := w.placeGlobals(regionAddress(0))
+	p, err := w.lower(w.Function, micro.Options{AtLeast: micro.RegisterCounts{VGPRs: isa.NumVGPRs, AGPRs: isa.NumVGPRs}, Addresses: addresses})
 	if err != nil {
 		return nil, err
 	}
 	if w.Trace == nil {
-		state, err := w.attempt(ctx, p, false)
+		state, err := w.attempt(ctx, p, data, false)
 		if err == nil && state.Instructions > preciseSteps || err != nil && !errors.Is(err, ErrUndefined) {
 			return state, err
 		}
 	}
-	return w.attempt(ctx, p, true)
+	return w.attempt(ctx, p, data, true)
 }
 
 func newWave(p *micro.Program, isPrecise bool, backend kernel.Backend) *exec.Wave {
@@ -92,9 +94,14 @@ func newWave(p *micro.Program, isPrecise bool, backend kernel.Backend) *exec.Wav
 	return w
 }
 
-func (w *Wave) attempt(ctx context.Context, p *micro.Program, isPrecise bool) (*State, error) {
+func (w *Wave) attempt(ctx context.Context, p *micro.Program, data []byte, isPrecise bool) (*State, error) {
 	s := &State{wave: newWave(p, isPrecise, w.backend())}
-	s.Memory.Initial = func(Location) lane.Word { return lane.Word{Undef: math.MaxUint32} }
+	s.Memory.Initial = func(at Location) lane.Word {
+		if x, ok := firstRegionDword(data, at); ok {
+			return x
+		}
+		return lane.Word{Undef: math.MaxUint32}
+	}
 	s.wave.Memory = &s.Memory
 	s.wave.Reset(0)
 	if err := w.start(s.wave); err != nil {
@@ -109,7 +116,7 @@ func (w *Wave) attempt(ctx context.Context, p *micro.Program, isPrecise bool) (*
 			stop = s.wave.Run(limit)
 		}
 		switch {
-		case stop.Cause == exec.Exited:
+		case stop.Cause == exec.Exited && !isTrap(s.wave, stop):
 			s.Instructions = s.wave.Retired()
 			return s, nil
 		case stop.Cause != exec.AtBarrier && stop.Cause != exec.OutOfSteps:

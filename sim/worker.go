@@ -32,7 +32,7 @@ type member struct {
 	*exec.Wave
 	engine    int // an index into worker.idle
 	index     int
-	scratch   tracked
+	scratch   region
 	stop      exec.Stop // of its last turn
 	isWaiting bool      // at a barrier
 
@@ -46,7 +46,7 @@ type member struct {
 func newWorker(run *launchRun, isShared bool) *worker {
 	w := &worker{run: run}
 	w.memory = memory{
-		backend: run.backend(), global: run.global, atomics: &run.atomics, stackBytes: MaxStackBytes,
+		backend: run.backend(), global: run.global, atomics: &run.atomics,
 		isShared: isShared, onUndefinedStore: w.onUndefinedStore,
 	}
 	return w
@@ -162,6 +162,9 @@ func (w *worker) turn(m *member) error {
 	}
 	switch m.stop.Cause {
 	case exec.Exited:
+		if isTrap(m.Wave, m.stop) {
+			return faultAt(w.site(m, m.stop), m.stop)
+		}
 		w.result.Instructions += m.Retired()
 	case exec.AtBarrier:
 		m.isWaiting, m.isStuck, m.lastChanges = true, false, -1
