@@ -45,6 +45,7 @@ func distinctCodes(funcs []*lane.Func) []*lane.Code {
 func TestEveryBackendAgreesWithTheInterpreter(t *testing.T) {
 	_, funcs := micro.Funcs()
 	codes := distinctCodes(funcs)
+	t.Log("back ends:", Available())
 	proptest.Check(t, 30, func(t *rapid.T) {
 		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		a, b, c, cond := awkwardPair(rng), awkwardPair(rng), awkwardPair(rng), rng.Uint64()
