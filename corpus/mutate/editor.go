@@ -170,7 +170,7 @@ func (e *editor) later(at site, stops func(*prog.Instr) bool) site {
 		if at.index >= block.FirstTerminator() {
 			break
 		}
-		if in := e.at(at); flow.IsOpaque(in) || in.Op.Kind == isa.Nop || in.Op.Kind == isa.CallFrameSetup || stops(in) {
+		if in := e.at(at); flow.IsOpaque(in) || in.Op.Kind == isa.Nop || in.Op.Kind == isa.CallFrame || stops(in) {
 			break
 		}
 		at.index++

@@ -30,7 +30,7 @@ func (e *editor) readFlag(at site) bool {
 		if in.Op.Kind != isa.ALU || in.Op.Flag == nil || flag == isa.SCC && (in.Op.Takes(isa.MaskDst) || e.steers(in)) {
 			return false // a pseudo leaves it undefined
 		}
-	case !e.chance(acrossPercent) || in.Op.Kind == isa.CallFrameSetup || e.isLiveAt(at, flag) || !e.setFlag(at, flag):
+	case !e.chance(acrossPercent) || in.Op.Kind == isa.CallFrame || e.isLiveAt(at, flag) || !e.setFlag(at, flag):
 		return false
 	default:
 		at = e.place(at)
