@@ -72,7 +72,8 @@ func sortProblem(n int) problem {
 // eachKernel compiles the kernels for gfx803, and runs a benchmark for each.
 // Work-groups all do the same work, so slower contenders can be given fewer.
 func eachKernel(b *testing.B, run func(b *testing.B, object []byte, f *prog.Function, small, large problem)) {
-	_, object := build(b, "clang-22", "-x", "cl", "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx803", "-nogpulib", "-O2", "-c", "testdata/kernels.cl")
+	_, object := build(b, "clang-22", "-x", "cl", "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx803", "-nogpulib", "-O2", "-c", "testdata/kernels.cl",
+		"-Xclang", "-target-feature", "-Xclang", "-load-store-opt") // MGPUSim lacks some of the merged LDS instructions
 	problems := map[string]func(int) problem{"fir": firProblem, "multiply": multiplyProblem, "sort": sortProblem}
 	for _, f := range must(asm.Read("kernels.o", object, asm.Options{}))(b).Functions {
 		if f.ABI.Convention == prog.Kernel {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gcnsim/gcnsim/exec"
 	"github.com/gcnsim/gcnsim/exec/micro"
+	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/lane"
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
@@ -26,10 +27,15 @@ type Change struct {
 	Values  []lane.Word // for each lane, or the one value of a scalar register
 }
 
-// wordsOf reads every word that an instruction may write.
-func wordsOf(w *exec.Wave, in *prog.Instr) (words []Change) {
-	for _, o := range in.Ops {
-		place, ok := w.Program().Locate(o)
+// wordsOf reads every word that an instruction may write. The virtual
+// registers of a callee cannot be found.
+func wordsOf(w *exec.Wave, index int32) (words []Change) {
+	p := w.Program()
+	for _, o := range p.Instrs[index].Ops {
+		if o.IsVirtual() && p.FunctionOf(index) != p.Function {
+			continue
+		}
+		place, ok := p.Locate(o)
 		if !o.IsDef() || !ok || slices.ContainsFunc(words, func(c Change) bool { return c.Operand.SameReg(o) }) {
 			continue
 		}
@@ -53,8 +59,8 @@ func readPlace(w *exec.Wave, place micro.Place) []lane.Word {
 	return values
 }
 
-func changesSince(before []Change, w *exec.Wave, in *prog.Instr) (changes []Change) {
-	for i, after := range wordsOf(w, in) {
+func changesSince(before []Change, w *exec.Wave, index int32) (changes []Change) {
+	for i, after := range wordsOf(w, index) {
 		for n, x := range after.Values {
 			if old := before[i].Values[n]; x.Ones() != old.Ones() || x.Undef != old.Undef {
 				after.Lanes |= 1 << n
@@ -70,38 +76,58 @@ func changesSince(before []Change, w *exec.Wave, in *prog.Instr) (changes []Chan
 // RunTraced is w.Run, with an event for each instruction at the site.
 func RunTraced(w *exec.Wave, limit int, site Site, trace func(*Event)) exec.Stop {
 	p := w.Program()
-	for {
-		op, mask := w.Next(), w.Mask(micro.Exec).Val
-		if op.Instr < 0 || op.Kind == micro.Exit && p.Exits[op.Imm].Instr == nil {
-			return w.Step(limit) // it runs off the end
+	show := func(index int32, mask uint64, changes []Change) {
+		site.Function, site.Instr = p.FunctionOf(index), p.Instrs[index]
+		trace(&Event{Site: site, Exec: mask, Changes: changes})
+	}
+	// showIdle shows the instructions from one on that have no micro-operations.
+	showIdle := func(index int32) {
+		for next := w.Next(); index < next.Instr || index == next.Instr && runsOffEnd(p, next); index++ {
+			show(index, w.Mask(micro.Exec).Val, nil)
 		}
-		site.Function, site.Instr = p.FunctionOf(op.Instr), p.Instrs[op.Instr]
-		before := wordsOf(w, site.Instr)
-		stop := w.Step(limit)
-		sources := shuffleSources(w, stop, nil)
-		for stop.Cause == exec.Stepped && w.Next().Instr == op.Instr && !isJump(stop.Op) && w.Next().Kind != micro.Exit {
-			stop = w.Step(limit)
-			sources = shuffleSources(w, stop, sources)
+	}
+	if isFresh := w.Next() == &p.Ops[0] && w.Retired() == int(w.Next().Instr)+1; isFresh {
+		showIdle(0)
+	}
+	for !runsOffEnd(p, w.Next()) {
+		index, mask := w.Next().Instr, w.Mask(micro.Exec).Val
+		before := wordsOf(w, index)
+		stop := stepInstruction(w, limit)
+		show(index, mask, changesSince(before, w, index))
+		switch {
+		case hasJumped(w, stop.Op):
+			showIdle(stop.Op.Instr + 1 - stop.Op.Retires)
+		case stop.Cause == exec.Stepped || stop.Cause == exec.AtBarrier:
+			showIdle(index + 1)
 		}
-		trace(&Event{Site: site, Exec: mask, Sources: sources, Changes: changesSince(before, w, site.Instr)})
 		if stop.Cause != exec.Stepped {
 			return stop
 		}
 	}
+	return w.Step(limit)
 }
 
-// shuffleSources reads a shuffle that has just run. After any other step it gives known.
-func shuffleSources(w *exec.Wave, stop exec.Stop, known map[int]int) map[int]int {
-	if stop.Cause != exec.Stepped || stop.Op.Kind != micro.Shuffle {
-		return known
-	}
-	sources := map[int]int{}
-	for n := range exec.EachLane(w.Mask(stop.Op.Flag).Val) {
-		sources[n] = int(stop.Op.Perm.Source[n])
-	}
-	return sources
+func runsOffEnd(p *micro.Program, op *micro.Op) bool {
+	return op.Kind == micro.Exit && p.Exits[op.Imm].Instr == nil
 }
 
-func isJump(op *micro.Op) bool {
-	return op.Kind == micro.Jump || op.Kind == micro.JumpIfZero || op.Kind == micro.JumpIfNotZero
+// stepInstruction runs the micro-operations of one instruction.
+func stepInstruction(w *exec.Wave, limit int) exec.Stop {
+	p, index := w.Program(), w.Next().Instr
+	stop := w.Step(limit)
+	for stop.Cause == exec.Stepped && w.Next().Instr == index && !hasJumped(w, stop.Op) && !runsOffEnd(p, w.Next()) {
+		stop = w.Step(limit)
+	}
+	// A jump to an address in a register leads on through a search at the end of the program.
+	kind := p.Instrs[index].Op.Kind
+	for searching := (kind == isa.Call || kind == isa.Return) && int(w.Next().Instr) == len(p.Instrs)-1; searching && stop.Cause == exec.Stepped; {
+		stop = w.Step(limit)
+		searching = !hasJumped(w, stop.Op)
+	}
+	return stop
+}
+
+func hasJumped(w *exec.Wave, op *micro.Op) bool {
+	isJump := op.Kind == micro.Jump || op.Kind == micro.JumpIfZero || op.Kind == micro.JumpIfNotZero
+	return isJump && w.Next() == &w.Program().Ops[op.Imm]
 }
