@@ -33,6 +33,7 @@ type task struct {
 	file      int // the index in Paths
 	pipeline  trial.Pipeline
 	functions []*prog.Function
+	isRunLine bool   // so the pipeline may be one that the compiler lacks, through no fault of the user
 	skipped   string // why the pipeline cannot be run
 	err       error
 }
@@ -77,7 +78,7 @@ func (f *Files) tasks(yield func(task) bool) {
 				size = builtinBatch
 			}
 			for part := range slices.Chunk(whole.functions, size) {
-				if !yield(task{file: index, pipeline: whole.pipeline, functions: part, skipped: whole.skipped}) {
+				if !yield(task{file: index, pipeline: whole.pipeline, functions: part, isRunLine: whole.isRunLine, skipped: whole.skipped}) {
 					return
 				}
 			}
@@ -132,7 +133,7 @@ func (f *Files) followRunLines(file source.File, skipped *error) (tasks []task, 
 		if err != nil {
 			return nil, err
 		}
-		tasks = append(tasks, task{pipeline: pipeline, functions: module.Functions})
+		tasks = append(tasks, task{pipeline: pipeline, functions: module.Functions, isRunLine: true})
 	}
 	return tasks, nil
 }
@@ -162,11 +163,15 @@ func (f *Files) newWorker() func(context.Context, task) (outcome, error) {
 
 func (t task) run(ctx context.Context, runner *trial.Runner) ([]trial.Case, error) {
 	if t.skipped == "" {
-		return runner.RunTests(ctx, t.pipeline, t.functions)
+		cases, err := runner.RunTests(ctx, t.pipeline, t.functions)
+		if !t.isRunLine || !errors.As(err, new(llc.UnusableError)) {
+			return cases, err
+		}
+		t.skipped = err.Error()
 	}
 	cases := make([]trial.Case, len(t.functions))
 	for i, f := range t.functions {
-		cases[i] = trial.Case{Before: f, Result: equiv.Result{Verdict: equiv.Unsupported, Reason: t.skipped}}
+		cases[i] = trial.Case{Pipeline: t.pipeline, Before: f, Result: equiv.Result{Verdict: equiv.Unsupported, Reason: t.skipped}}
 	}
 	return cases, nil
 }

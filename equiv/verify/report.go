@@ -114,6 +114,8 @@ type Case struct {
 	File     string         `json:"file"`
 	Function string         `json:"function"`
 	Pass     string         `json:"pass"`
+	Target   string         `json:"mcpu"`
+	Lanes    int            `json:"wave"`
 	Verdict  equiv.Verdict  `json:"verdict"`
 	Reason   string         `json:"reason"`
 	Witness  *equiv.Witness `json:"witness,omitempty"`
@@ -149,6 +151,7 @@ func (t *Totals) Add(other Totals) {
 // List adds a case to Cases, with its finding if it has one.
 func (r *Report) List(c *trial.Case, found *finding.Finding) {
 	listed := Case{File: c.File, Function: c.Before.Name, Pass: c.Pipeline.Label(), Verdict: c.Verdict, Reason: c.Reason, Witness: c.Witness, Finding: found}
+	listed.Target, listed.Lanes = c.Before.Target.Name, c.Before.Target.Lanes
 	if found != nil {
 		listed.Pass, listed.Reason, listed.Witness = found.Pipeline.Label(), found.Reason, found.Witness
 	}

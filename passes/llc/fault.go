@@ -104,6 +104,9 @@ func (p *pass) blame(ctx context.Context, j job, f *fault) error {
 	return nil
 }
 
+// An UnusableError says that a compiler cannot run a pass on any function.
+type UnusableError struct{ error }
+
 // checkUsable makes an error of a fault that no function is to blame for, such
 // as an unknown pass, by trying the simplest function there is.
 func (p *pass) checkUsable(ctx context.Context, met *fault) error {
@@ -118,9 +121,9 @@ func (p *pass) checkUsable(ctx context.Context, met *fault) error {
 		return err
 	}
 	if match := unknownPass.FindStringSubmatch(f.reason); match != nil {
-		return fmt.Errorf("%s: %w", p.Path, suggest.Unknown("pass", cmp.Or(match[1], match[2]), p.pipelinePasses(ctx)))
+		return UnusableError{fmt.Errorf("%s: %w", p.Path, suggest.Unknown("pass", cmp.Or(match[1], match[2]), p.pipelinePasses(ctx)))}
 	}
-	return fmt.Errorf("%s cannot run %s even on an empty function: %s", p.Path, p.name, f.reason)
+	return UnusableError{fmt.Errorf("%s cannot run %s even on an empty function: %s", p.Path, p.name, f.reason)}
 }
 
 // pipelinePasses names the passes of a whole compilation, or none if llc will not say.
