@@ -24,6 +24,8 @@ type Result struct {
 	After   *prog.Function // nil if the pass gave nothing that can be read
 	Hung    bool           // it Crashed by running out of time
 	Reason  string         // for any outcome but Done
+	// Unmodelled names what the pass is for, if no comparison of values shows that.
+	Unmodelled string
 }
 
 // An Outcome says how a pass ended.

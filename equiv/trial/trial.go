@@ -3,6 +3,7 @@ package trial
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/gcnsim/gcnsim/equiv"
 	"github.com/gcnsim/gcnsim/equiv/input"
@@ -18,7 +19,8 @@ type Case struct {
 	Before, After *prog.Function // After is nil if the pass gave nothing
 	Refused       bool           // the pass does not take such a function
 	Hung          bool
-	Inherited     bool // the pipeline's baseline gets this function wrong too
+	Unmodelled    string // what the pass is for, if that was not checked
+	Inherited     bool   // the pipeline's baseline gets this function wrong too
 	equiv.Result
 }
 
@@ -57,6 +59,7 @@ func (r *Runner) Judge(p Pipeline, before *prog.Function, result passes.Result, 
 	switch result.Outcome {
 	case passes.Done:
 		c.Result = r.Checker.Check(before, result.After, first...)
+		c.admitUnmodelled(result.Unmodelled)
 	case passes.Refused:
 		c.Refused, c.Verdict, c.Reason = true, equiv.Unsupported, "the pass does not take this function: "+result.Reason
 	case passes.Malformed:
@@ -66,3 +69,16 @@ func (r *Runner) Judge(p Pipeline, before *prog.Function, result passes.Result, 
 	}
 	return c
 }
+
+// admitUnmodelled keeps a pass from being credited with what was not looked at.
+func (c *Case) admitUnmodelled(purpose string) {
+	if c.Unmodelled = purpose; purpose == "" || c.Verdict.IsFinding() {
+		return
+	}
+	if c.Verdict.IsEvidence() {
+		c.Verdict, c.Reason = equiv.Inconclusive, "values are kept"
+	}
+	c.addReason("the purpose of the pass (" + purpose + ") was not checked")
+}
+
+func (c *Case) addReason(more string) { c.Reason = strings.TrimPrefix(c.Reason+"; "+more, "; ") }

@@ -198,7 +198,7 @@ func (c *Campaign) replay(b batch, i int) []string {
 }
 
 func (r *Report) countUnchecked(c *trial.Case) {
-	if !c.Verdict.IsUnchecked() {
+	if !c.Verdict.IsUnchecked() && (c.Unmodelled == "" || c.Verdict.IsFinding()) {
 		return
 	}
 	if r.Unchecked == nil {

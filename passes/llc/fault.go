@@ -126,9 +126,10 @@ func (p *pass) checkUsable(ctx context.Context, met *fault) error {
 	return UnusableError{fmt.Errorf("%s cannot run %s even on an empty function: %s", p.Path, p.name, f.reason)}
 }
 
-// pipelinePasses names the passes of a whole compilation, or none if llc will not say.
-func (c *Compiler) pipelinePasses(ctx context.Context) []string {
-	out, _ := c.Exec(ctx, nil, c.Timeout, "-mtriple=amdgcn", "-mcpu="+isa.DefaultTarget.Name, "-debug-pass=Arguments", "-o", "-")
+// pipelinePasses names the passes of a compilation, or none if llc will not say.
+func (c *Compiler) pipelinePasses(ctx context.Context, args ...string) []string {
+	args = append([]string{"-mtriple=amdgcn", "-mcpu=" + isa.DefaultTarget.Name, "-debug-pass=Arguments", "-o", "-"}, args...)
+	out, _ := c.Exec(ctx, nil, c.Timeout, args...)
 	var names []string
 	for _, word := range strings.Fields(out.Stderr) {
 		if name, ok := strings.CutPrefix(word, "-"); ok {

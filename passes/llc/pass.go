@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -52,14 +53,18 @@ func (c *Compiler) RunLinePass(line runline.Line) (passes.Pass, error) {
 			bounds = append(bounds, bound)
 		}
 	}
-	return &pass{Compiler: c, name: strings.Join(bounds, " "), args: append(bounds, line.Flags...)}, nil
+	return &pass{Compiler: c, name: strings.Join(bounds, " "), args: append(bounds, line.Flags...), isStretch: true}, nil
 }
 
 type pass struct {
 	*Compiler
-	name   string
-	args   []string
-	usable atomic.Bool // llc is known to take args
+	name      string
+	args      []string
+	isStretch bool        // of the whole pipeline, between two passes
+	usable    atomic.Bool // llc is known to take args
+
+	findPurpose sync.Once
+	purpose     string
 }
 
 func (p *pass) Name() string { return p.name }
@@ -156,8 +161,9 @@ func (p *pass) attempt(ctx context.Context, jobs []job) (*fault, error) {
 		return fault, p.checkUsable(ctx, fault)
 	}
 	p.usable.Store(true)
+	p.findPurpose.Do(func() { p.purpose = p.unmodelledPurpose(ctx) })
 	for i, j := range jobs {
-		*j.result = passes.Result{After: after[i]}
+		*j.result = passes.Result{After: after[i], Unmodelled: p.purpose}
 	}
 	return nil, nil
 }
