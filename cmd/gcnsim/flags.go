@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcnsim/gcnsim/equiv"
+	"github.com/gcnsim/gcnsim/equiv/prove/solver"
 	"github.com/gcnsim/gcnsim/equiv/trial"
 	"github.com/gcnsim/gcnsim/equiv/verify"
 	"github.com/gcnsim/gcnsim/isa"
@@ -96,6 +97,8 @@ func (f *passFlags) pipelines(compiler *llc.Compiler) ([]trial.Pipeline, error) 
 // checkFlags say how hard to look.
 type checkFlags struct {
 	verify.Options
+	prove  bool
+	solver string
 }
 
 const defaultSeed = 1
@@ -105,6 +108,24 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 	f.Inputs = equiv.DefaultInputs
 	cmd.Flags().Var((*positive)(&f.Inputs), "inputs", "inputs to try on each function")
 	cmd.Flags().Var((*positive)(&f.Jobs), "jobs", "how much to run at once (default: all cores)")
+	cmd.Flags().BoolVar(&f.prove, "prove", false, "try an SMT solver on what agrees, to cover every input")
+	cmd.Flags().StringVar(&f.solver, "solver", solver.Default, "the solver, with its arguments; naming one implies --prove")
+	cmd.RunE = f.withSolver(cmd.RunE)
+}
+
+type runFunc = func(*cobra.Command, []string) error
+
+// withSolver has the solver open, if one is wanted, for as long as a command runs.
+func (f *checkFlags) withSolver(run runFunc) runFunc {
+	return func(cmd *cobra.Command, args []string) (err error) {
+		if f.prove || cmd.Flags().Changed("solver") {
+			if f.Solver, err = solver.Open(cmd.Context(), f.solver); err != nil {
+				return err
+			}
+			defer f.Solver.Close()
+		}
+		return run(cmd, args)
+	}
 }
 
 // A positive is a flag's number that must be at least 1.

@@ -18,7 +18,7 @@ const maxSingleUses = 48
 // observable effect, so their dead results are given uses before the pass
 // runs. A use can stop the pass from firing; such uses are dropped again.
 func (r *Runner) RunTests(ctx context.Context, p Pipeline, functions []*prog.Function) ([]Case, error) {
-	cases, err := r.Run(ctx, p, functions)
+	cases, err := r.test(ctx, p, functions)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func (r *Runner) RunTests(ctx context.Context, p Pipeline, functions []*prog.Fun
 			e.Reason = "nothing is observed, and with uses of the dead results the pass does something else"
 		}
 	}
-	return cases, nil
+	return cases, r.finish(ctx, cases)
 }
 
 // An exposure is the search for uses that make one case say something.
@@ -82,7 +82,7 @@ func (r *Runner) tryTogether(ctx context.Context, p Pipeline, open []*exposure) 
 	for i, e := range open {
 		functions[i] = expose.WithUses(e.original, e.results)
 	}
-	cases, err := r.Run(ctx, p, functions)
+	cases, err := r.test(ctx, p, functions)
 	if err != nil {
 		return nil, err
 	}

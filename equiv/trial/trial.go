@@ -7,6 +7,8 @@ import (
 
 	"github.com/gcnsim/gcnsim/equiv"
 	"github.com/gcnsim/gcnsim/equiv/input"
+	"github.com/gcnsim/gcnsim/equiv/prove"
+	"github.com/gcnsim/gcnsim/equiv/prove/solver"
 	"github.com/gcnsim/gcnsim/isa/prog"
 	"github.com/gcnsim/gcnsim/passes"
 )
@@ -27,20 +29,35 @@ type Case struct {
 // Options say how cases are judged.
 type Options struct {
 	equiv.Options
+	// Solver, if set, is given the cases that agree under test.
+	Solver *solver.Solver `json:"-"`
 }
 
 // A Runner judges cases. It serves one goroutine.
 type Runner struct {
 	Checker *equiv.Checker
+	prover  *prove.Prover // nil without a solver
 }
 
 // NewRunner makes a runner.
 func NewRunner(options Options) *Runner {
-	return &Runner{Checker: equiv.NewChecker(options.Options)}
+	r := &Runner{Checker: equiv.NewChecker(options.Options)}
+	if options.Solver != nil {
+		r.prover = prove.New(options.Solver, r.Checker)
+	}
+	return r
 }
 
 // Run applies the pipeline to the functions, as one batch, and judges each.
 func (r *Runner) Run(ctx context.Context, p Pipeline, functions []*prog.Function) ([]Case, error) {
+	cases, err := r.test(ctx, p, functions)
+	if err != nil {
+		return nil, err
+	}
+	return cases, r.finish(ctx, cases)
+}
+
+func (r *Runner) test(ctx context.Context, p Pipeline, functions []*prog.Function) ([]Case, error) {
 	results, err := p.Run(ctx, functions)
 	if err != nil {
 		return nil, err
@@ -49,11 +66,26 @@ func (r *Runner) Run(ctx context.Context, p Pipeline, functions []*prog.Function
 	for i, before := range functions {
 		cases[i] = r.Judge(p, before, results[i])
 	}
-	return cases, cmp.Or(r.MarkInherited(ctx, cases), ctx.Err())
+	return cases, ctx.Err()
 }
 
-// Judge gives the verdict on what a pass made of a function. The given inputs
-// are tried first.
+// finish does what is only worth doing for the cases that will be reported.
+func (r *Runner) finish(ctx context.Context, cases []Case) error {
+	for i := 0; i < len(cases) && ctx.Err() == nil; i++ {
+		r.Prove(&cases[i])
+	}
+	return cmp.Or(r.MarkInherited(ctx, cases), ctx.Err())
+}
+
+// Prove tries the solver, if there is one, on a case that agrees.
+func (r *Runner) Prove(c *Case) {
+	if r.prover != nil && c.Verdict == equiv.Agree {
+		c.Result = r.prover.Prove(c.Before, c.After, c.Result)
+	}
+}
+
+// Judge tests what a pass made of a function, without the solver. The given
+// inputs are tried first.
 func (r *Runner) Judge(p Pipeline, before *prog.Function, result passes.Result, first ...*input.Input) Case {
 	c := Case{Pipeline: p, Before: before, After: result.After, Hung: result.Hung}
 	switch result.Outcome {

@@ -52,6 +52,7 @@ func (p *Pairs) compare(ctx context.Context, runner *trial.Runner, before, after
 		c.Verdict, c.Reason = equiv.Inconclusive, fmt.Sprintf("%s has no function of this name", p.After.File)
 	} else {
 		c = runner.Judge(trial.Pipeline{}, before, passes.Result{After: after}, p.First...)
+		runner.Prove(&c)
 	}
 	c.File = p.Before.File
 	var found *finding.Finding

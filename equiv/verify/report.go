@@ -9,6 +9,7 @@ import (
 
 	"github.com/gcnsim/gcnsim/equiv"
 	"github.com/gcnsim/gcnsim/equiv/finding"
+	"github.com/gcnsim/gcnsim/equiv/prove/solver"
 	"github.com/gcnsim/gcnsim/equiv/trial"
 	"github.com/gcnsim/gcnsim/isa"
 )
@@ -35,6 +36,12 @@ func (o Options) args(target isa.Target) []string {
 	args := []string{"--seed", strconv.FormatUint(o.Seed, 10)}
 	if o.Inputs != 0 && o.Inputs != equiv.DefaultInputs {
 		args = append(args, "--inputs", strconv.Itoa(o.Inputs))
+	}
+	if o.Solver != nil {
+		args = append(args, "--prove")
+	}
+	if o.Solver != nil && o.Solver.Command != solver.Default {
+		args = append(args, "--solver", o.Solver.Command)
 	}
 	if target.Name != "" {
 		args = append(args, "--mcpu", target.Name)
