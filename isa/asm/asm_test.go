@@ -52,6 +52,8 @@ var instructions = []struct{ cpu, text, want string }{
 	{"gfx900", "v_mov_b32 v[2*3], -(1+2*3)|1<<4", "vgpr6 = V_MOV_B32_e32 -7"},
 	{"gfx900", "n = 1\nn = n + 2\ns_mov_b32 s[n], n\nn = 9", "sgpr3 = S_MOV_B32 3"},
 	{"gfx900", "s_mov_b64 [s4, s5], -1", "sgpr4_sgpr5 = S_MOV_B64 -1"},
+	{"gfx900", "s_mov_b32 s9, SCRATCH_RSRC_DWORD1", "sgpr9 = S_MOV_B32 &SCRATCH_RSRC_DWORD1"},
+	{"gfx900", ".L1:\ns_add_u32 s4, s4, (.L1-.Lpost_getpc0)&4294967295\ns_setpc_b64 s[4:5]", "sgpr4 = S_ADD_U32 sgpr4, 0; S_BRANCH %bb.0"},
 	{"gfx900", "v_add_f16 v0, -1.0, v1", "vgpr0 = V_ADD_F16_e32 48128, vgpr1"},
 	{"gfx900", "v_ceil_f64 v[0:1], 0x40590000", "vgpr0_vgpr1 = V_CEIL_F64_e32 4636737291354636288"},
 	{"gfx900", "v_add_f32 v0, -|v1|, neg(2.0) clamp div:2", "vgpr0 = V_ADD_F32_e64 3, vgpr1, 1, 1073741824, 1, 3"},

@@ -29,6 +29,7 @@ type span struct {
 
 func (l *listing) module(file string, target isa.Target, lanes int) *prog.Module {
 	l.recoverRelocations()
+	l.shortenBranches()
 	out := layout{listing: l, targets: map[int]*label{}, isTarget: map[int]string{}, opcodes: map[string][]*isa.Opcode{}}
 	for i := range l.statements {
 		if s := &l.statements[i]; s.isBranch() {

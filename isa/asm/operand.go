@@ -187,6 +187,8 @@ func (s *symbols) bareOperand(c *cursor, o *operand) {
 		o.reg = s.registerList(c)
 	case name == "off":
 		*c, o.kind = ahead, isOff
+	case name == "SCRATCH_RSRC_DWORD0" || name == "SCRATCH_RSRC_DWORD1": // the loader defines these
+		*c, o.kind, o.symbol = ahead, isSymbol, prog.Symbol{Text: "&" + name}
 	case name != "" && ahead.sees("@"):
 		*c, o.kind = ahead, isSymbol
 		o.symbol = prog.Symbol{Global: name, Reloc: relocation(c)}
