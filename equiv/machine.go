@@ -54,11 +54,11 @@ type pair struct {
 
 // LowerPair lowers the two sides of a comparison, each as it is to be read.
 func LowerPair(mine, theirs *micro.Program, before, after *prog.Function, options micro.Options) error {
-	options.Weakest = true
+	options.Weakest, options.OpaqueCalls = true, true
 	if err := mine.Lower(before, options); err != nil {
 		return err
 	}
-	return theirs.Lower(after, micro.Options{Readings: options.Readings, AtLeast: mine.Physical})
+	return theirs.Lower(after, micro.Options{Readings: options.Readings, AtLeast: mine.Physical, OpaqueCalls: true})
 }
 
 func (p *pair) load(before, after *prog.Function, options micro.Options) error {
