@@ -80,6 +80,8 @@ func TestControlFlow(t *testing.T) {
 		{name: "a debugger's does not", code: "S_TRAP 3; v0 = V_MOV_B32_e32 5", want: always(5)},
 		{name: "nor does the pseudo with no lanes", code: "$exec = S_MOV_B64 0; ENDPGM_TRAP; SI_INIT_EXEC -1; v0 = V_MOV_B32_e32 5", want: always(5)},
 		{name: "a barrier of gfx12", cpu: "gfx1200", code: "S_BARRIER_SIGNAL_IMM -1; S_BARRIER_WAIT -1", stops: "waiting at a barrier"},
+		{name: "a simulated trap", cpu: "gfx1100", code: "S_TRAP 2; s4 = S_SENDMSG_RTN_B32 128; S_SENDMSG 1; S_SETHALT 5", want: untouched},
+		{name: "the halves of M0", code: "BUNDLE implicit-def $m0, implicit-def $m0_lo16 {; SI_INIT_M0 9; }; v0 = COPY $m0", want: always(9)},
 		{name: "a message", code: "S_SENDMSG 3", stops: "S_SENDMSG 3"},
 		{
 			name: "hints change nothing", cpu: "gfx1100", want: untouched,

@@ -82,6 +82,7 @@ func TestSharedMemoryAndAtomics(t *testing.T) {
 			name: "global memory flushes", cpu: "gfx90a", exec: 2, code: "v3 = V_MOV_B32_e32 0; GLOBAL_ATOMIC_ADD_F32 v[2:3], v1, 0, 0",
 			logged: map[uint64]uint32{4: 0},
 		},
+		{name: "an offset has 16 bits", code: "DS_WRITE_B32_gfx9 v2, v1, -4, 0; v0 = DS_READ_B32_gfx9 v2, 65532, 0", want: func(n uint32) uint32 { return n }},
 		{name: "GDS", code: "DS_WRITE_B32_gfx9 v2, v1, 0, 1", stops: "gds"},
 	})
 }

@@ -153,15 +153,17 @@ func (r Reg) Append(text []byte) []byte {
 	case TTMP.Contains(r):
 		prefix, first = "ttmp", r.Index-TTMP.Index
 	case r.IsSpecial():
-		return append(append(text, '$'), specialNames[r]...)
+		return append(append(append(text, '$'), specialNames[Reg{File: SGPR, Words: r.Words, Index: r.Index}]...), partSuffixes[r.Part]...)
 	}
 	separator := byte('$')
 	for i := range int32(r.Words) {
 		text = strconv.AppendInt(append(append(text, separator), prefix...), int64(first+i), 10)
 		separator = '_'
 	}
-	return append(text, [...]string{Lo16: "_lo16", Hi16: "_hi16"}[r.Part]...)
+	return append(text, partSuffixes[r.Part]...)
 }
+
+var partSuffixes = [...]string{Lo16: "_lo16", Hi16: "_hi16"}
 
 // A SubReg selects part of a virtual register. The zero value selects all.
 type SubReg struct {

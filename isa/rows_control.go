@@ -20,6 +20,8 @@ func soppRows() []Row {
 		{Name: "ENDPGM_TRAP", Family: Pseudo, Kind: Trap, Traits: SideEffects},
 		{Name: "SIMULATED_TRAP", Family: Pseudo, Kind: Trap, Traits: SideEffects},
 		{Name: "S_SENDMSG", Kind: Message, Slots: immediate, Uses: []Reg{Exec, M0}, Traits: SideEffects},
+		{Name: "S_SENDMSG_RTN_B32", Family: SOP1, On: GFX11Up, Kind: Message, Slots: []Slot{sgpr(Dst, I32), field(Imm)}, Traits: SideEffects},
+		{Name: "S_SETHALT", Kind: Message, Slots: immediate, Traits: SideEffects},
 		{Name: "S_BARRIER", Kind: Barrier, Traits: SideEffects},
 		// Waiting for the others to arrive here covers their signals too.
 		{Name: "S_BARRIER_WAIT", On: GFX12, Kind: Barrier, Slots: immediate, Traits: SideEffects},

@@ -195,7 +195,8 @@ func (l *lowerer) call() {
 	if l.in.Op.Takes(isa.Dst) {
 		link = *l.in.Arg(isa.Dst)
 	}
-	if l.options.OpaqueCalls && l.in.Op.Takes(isa.Callee) && c.byName[name] == nil {
+	mayBeKnown := c.byName[name] != nil || name == "" && len(c.callees) > 0
+	if l.options.OpaqueCalls && l.in.Op.Takes(isa.Callee) && !mayBeKnown {
 		l.opaqueCall(name)
 		l.undefine(l.place(&link))
 	} else {

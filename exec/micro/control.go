@@ -1,6 +1,8 @@
 package micro
 
 import (
+	"fmt"
+
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/lane"
 	"github.com/gcnsim/gcnsim/isa/prog"
@@ -197,7 +199,7 @@ func (l *lowerer) signal() {
 	switch op, id := l.in.Op, l.in.Field(isa.Imm); {
 	case op.Kind == isa.Barrier && (!op.Takes(isa.Imm) || int16(id) == workGroupBarrier):
 		l.emit(Op{Kind: Barrier})
-	case op.Kind == isa.Message && id == deallocateVGPRs && l.target.Is(isa.GFX11Up), op.Kind == isa.Trap && id == debugTrap:
+	case op.Name == "S_SENDMSG" && id == deallocateVGPRs && l.target.Is(isa.GFX11Up), op.Kind == isa.Trap && id == debugTrap:
 	case op.Kind == isa.Trap && op.Takes(isa.Imm):
 		l.exit(l.in)
 	case op.Kind == isa.Trap:
@@ -207,7 +209,8 @@ func (l *lowerer) signal() {
 		l.exit(l.in)
 		l.bind(past)
 	default:
-		l.unsupported("%s %d", op.Name, id)
+		// Only when it is reached: messages follow a trap, which ends the run first.
+		l.refuseIf(AllLanes, fmt.Sprint(op.Name, " ", id))
 	}
 }
 

@@ -88,10 +88,20 @@ func onlyComments(text string) bool {
 }
 
 func (l *lowerer) subIndex(o *prog.Operand) isa.SubReg {
-	if o.Kind != prog.SubRegIndex {
-		l.unsupported("a sub-register index given as a number")
+	if o.Kind == prog.SubRegIndex {
+		return o.Sub
 	}
-	return o.Sub
+	word := slices.Index(subRegisterNumbers, o.Imm)
+	if word < 0 {
+		l.unsupported("a sub-register index given as the number %d", o.Imm)
+	}
+	return isa.Sub(max(word, 0), 1)
+}
+
+// subRegisterNumbers are what LLVM calls sub0 to sub31 where MIR prints them as numbers.
+var subRegisterNumbers = []int64{
+	3, 11, 21, 31, 41, 51, 61, 71, 81, 91, 101, 111, 121, 131, 141, 151,
+	161, 171, 180, 189, 198, 207, 216, 225, 234, 243, 251, 259, 266, 272, 277, 281,
 }
 
 func (l *lowerer) within(whole Place, sub isa.SubReg) Place {

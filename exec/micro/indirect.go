@@ -32,12 +32,6 @@ const (
 	indexesDst  = 8
 )
 
-// subRegisterNumbers are what LLVM calls sub0 to sub31 where MIR prints them as numbers.
-var subRegisterNumbers = []int64{
-	3, 11, 21, 31, 41, 51, 61, 71, 81, 91, 101, 111, 121, 131, 141, 151,
-	161, 171, 180, 189, 198, 207, 216, 225, 234, 243, 251, 259, 266, 272, 277, 281,
-}
-
 func (l *lowerer) switchIndexing() {
 	if l.indexing = l.in.Field(isa.Imm) & 15; l.in.Op.Kind == isa.IndexingOn {
 		l.apply(Scalar, fnStartIndexing, ScalarZero, l.read(Scalar, l.in.Arg(isa.Src0), 1), l.constant(Scalar, 1, uint64(l.indexing)), m0).Dst = m0
@@ -95,14 +89,8 @@ func (l *lowerer) namedTuple() indexed {
 	}
 	// The index is copied, since the result may take its register.
 	r.first, r.index = l.readTuple(r.file, tuple, r.count), l.compute(r.file, fnMove[1], l.read(r.file, &index, 1))
-	switch sub := l.in.Arg(isa.Imm); {
-	case sub == nil:
-	case sub.Kind == prog.SubRegIndex:
-		r.zero = int(sub.Sub.Offset)
-	case sub.Imm != 0:
-		if r.zero = slices.Index(subRegisterNumbers, sub.Imm); r.zero < 0 {
-			l.unsupported("%s from sub-register %d", l.in.Op.Name, sub.Imm)
-		}
+	if sub := l.in.Arg(isa.Imm); sub != nil && *sub != prog.Imm(0) {
+		r.zero = int(l.subIndex(sub).Offset)
 	}
 	return r
 }

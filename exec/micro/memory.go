@@ -158,6 +158,9 @@ func (l *lowerer) clearResult(t *transfer) {
 func (l *lowerer) plainAddress() address {
 	op := l.in.Op
 	at := address{space: op.Memory.Space, base: ScalarZero, lo: VectorZero, hi: VectorZero, offset: l.in.Field(isa.Offset), lanes: l.lanes}
+	if op.Family == isa.DS {
+		at.offset = int64(uint16(at.offset)) // as it is encoded
+	}
 	if op.Takes(isa.SAddr) {
 		words := l.slotWords(isa.SAddr)
 		if at.base = l.read(Scalar, l.in.Arg(isa.SAddr), words); words == 1 {

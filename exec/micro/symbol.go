@@ -20,10 +20,11 @@ const (
 )
 
 // MadeUpAddress is where a global is, unless Options say otherwise. It depends
-// on the name alone. Its low word serves for a global in LDS.
+// on the name alone, without the prefix that assembly gives a private one. Its
+// low word serves for a global in LDS.
 func MadeUpAddress(name string) uint64 {
 	const alignment, places = 4096, 1 << 19
-	return programCounter + (1+xxhash.Sum64String(name)%(places-1))*alignment
+	return programCounter + (1+xxhash.Sum64String(strings.TrimPrefix(name, ".L"))%(places-1))*alignment
 }
 
 func (l *lowerer) addressOf(name string) uint64 {

@@ -63,7 +63,10 @@ func (p *parser) physical(name string, at int) (reg isa.Reg, modelled bool) {
 	if ok || name == "noreg" {
 		return reg, true
 	}
-	if reg, ok = isa.SpecialRegs[name]; !ok {
+	word, part := cutPart(name)
+	if reg, ok = isa.SpecialRegs[word]; ok && (part == isa.Whole || reg.Words == 1) {
+		reg.Part = part
+	} else {
 		var cause string
 		if reg, cause = numberedRegister(name); cause != "" {
 			if p.f.Target.Arch != 0 && !slices.ContainsFunc(unmodelledRegs, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
