@@ -1,8 +1,10 @@
 package gate
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"math"
 	"regexp"
@@ -35,9 +37,15 @@ type Subject struct {
 
 // ReadConfig parses a config file. Its errors are of type *prog.Error.
 func ReadConfig(file string, data []byte) (*Config, error) {
-	var document yaml.Node
-	if err := yaml.Unmarshal(data, &document); err != nil {
-		return nil, syntaxError(file, data, err)
+	var document, second yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	for _, node := range []*yaml.Node{&document, &second} {
+		if err := decoder.Decode(node); err != nil && !errors.Is(err, io.EOF) {
+			return nil, syntaxError(file, data, err)
+		}
+	}
+	if second.Kind != 0 {
+		return nil, &prog.Error{File: file, Pos: position(&second), Cause: "a config file holds one document"}
 	}
 	c := &Config{Thresholds: DefaultThresholds}
 	if len(document.Content) == 0 {
