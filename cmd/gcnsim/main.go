@@ -65,6 +65,10 @@ func newRootCommand() *cobra.Command {
 		newOptCommand(),
 		newRunCommand(),
 		newGateCommand(),
+		newFuzzCommand(),
+		newReplayCommand(),
+		newMergeCommand(),
+		newReportCommand(),
 		newPassesCommand(),
 	)
 	return root

@@ -18,9 +18,11 @@ type progress struct {
 	findings int
 }
 
+func hasTerminal() bool { return term.IsTerminal(int(os.Stderr.Fd())) }
+
 // newProgress starts a bar, or a spinner if the total is 0.
 func newProgress(total int, unit string) *progress {
-	if !term.IsTerminal(int(os.Stderr.Fd())) {
+	if !hasTerminal() {
 		return &progress{}
 	}
 	if total == 0 {
