@@ -17,15 +17,16 @@ import (
 )
 
 // cpuTime is what this process and its finished children have used.
-func cpuTime(b *testing.B) (total time.Duration) {
-	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
-		var usage syscall.Rusage
-		if err := syscall.Getrusage(who, &usage); err != nil {
-			b.Fatal(err)
-		}
-		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+func cpuTime(b *testing.B) time.Duration {
+	return cpuTimeOf(b, syscall.RUSAGE_SELF) + cpuTimeOf(b, syscall.RUSAGE_CHILDREN)
+}
+
+func cpuTimeOf(b *testing.B, who int) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(who, &usage); err != nil {
+		b.Fatal(err)
 	}
-	return total
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 // A contender does some work, and says how many wave instructions that was.

@@ -8,23 +8,21 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gcnsim/gcnsim/equiv/verify"
+	"github.com/gcnsim/gcnsim/internal/heap"
 )
 
 func main() {
-	// The live heap is tiny beside what programs pass through it. Ballast,
-	// which is never touched and so takes no memory, spaces out the collections.
-	ballast := make([]byte, 48<<20)
+	release := heap.Ballast()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	status := execute(ctx, newRootCommand())
 	stop()
-	runtime.KeepAlive(ballast)
+	release()
 	os.Exit(status)
 }
 

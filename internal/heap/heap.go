@@ -1,0 +1,12 @@
+// Package heap tunes the garbage collector for checking many small programs.
+package heap
+
+import "runtime"
+
+// Ballast spaces out collections until release is called. The live heap is tiny
+// beside what passes through it, so they would otherwise come every few hundred
+// programs. The ballast is never touched, and so takes no memory itself.
+func Ballast() (release func()) {
+	ballast := make([]byte, 32<<20)
+	return func() { runtime.KeepAlive(ballast) }
+}
