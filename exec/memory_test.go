@@ -57,6 +57,8 @@ func TestBuffers(t *testing.T) {
 			want: always(0x1008),
 		},
 		{name: "scalar loads ignore EXEC", exec: 1 << 40, code: "s[4:5] = S_MOV_B64 64; s4 = S_LOAD_DWORD_IMM s[4:5], 6, 0; v0 = COPY s4", want: always(68)},
+		{name: "a format that converts", code: descriptor(0, -1, 0) + "v0 = TBUFFER_LOAD_FORMAT_X_OFFSET s[4:7], 0, 0, 66, 0, 0", stops: "format 66"},
+		{name: "a typed access out of range", code: descriptor(0, 8, 0) + "v0 = TBUFFER_LOAD_FORMAT_X_OFFEN v2, s[4:7], 0, 0, 68, 0, 0", stops: "out of range"},
 		{name: "an undefined descriptor", code: "v0 = BUFFER_LOAD_DWORD_OFFSET s[4:7], 0, 0, 0, 0", stops: "undefined"},
 	})
 }

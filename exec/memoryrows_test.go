@@ -29,8 +29,8 @@ type memoryOp struct {
 }
 
 var (
-	memoryName = regexp.MustCompile(`^(S_BUFFER|S|FLAT|GLOBAL|SCRATCH|BUFFER|DS)_(?:ATOMIC_)?(COND_SUB|SUB_CLAMP|PK_ADD|[A-Z]+)(2ST64|2)?(?:_RTN)?(?:_(\w+))?$`)
-	sizeName   = regexp.MustCompile(`^(?:([SU]?)(BYTE|SHORT)|DWORD(?:X(\d+))?|([BIUF]|BF)(\d+)|(X2))`)
+	memoryName = regexp.MustCompile(`^(S_BUFFER|S|FLAT|GLOBAL|SCRATCH|T?BUFFER|DS)_(?:ATOMIC_)?(COND_SUB|SUB_CLAMP|PK_ADD|[A-Z]+)(2ST64|2)?(?:_RTN)?(?:_(\w+))?$`)
+	sizeName   = regexp.MustCompile(`^(?:([SU]?)(BYTE|SHORT)|DWORD(?:X(\d+))?|([BIUF]|BF)(\d+)|(X2)|FORMAT_([XYZW]+))`)
 	verbs      = strings.NewReplacer("READ", "LOAD", "WRITE", "STORE", "WRXCHG", "SWAP", "CMPSTORE", "CMPSWAP", "SUB_CLAMP", "CSUB")
 )
 
@@ -38,7 +38,7 @@ func (m *memoryOp) has(part string) bool { return strings.Contains(m.name+"_", "
 
 func parseMemoryOp(name string) *memoryOp {
 	parts := memoryName.FindStringSubmatch(name)
-	m := &memoryOp{name: name, family: parts[1], verb: verbs.Replace(parts[2]), bytes: 4}
+	m := &memoryOp{name: name, family: strings.TrimPrefix(parts[1], "T"), verb: verbs.Replace(parts[2]), bytes: 4}
 	switch size := sizeName.FindStringSubmatch(parts[4]); {
 	case size == nil:
 	case size[2] != "":
@@ -46,6 +46,8 @@ func parseMemoryOp(name string) *memoryOp {
 	case size[3] != "":
 		words, _ := strconv.Atoi(size[3])
 		m.bytes = 4 * words
+	case size[7] != "":
+		m.bytes = 4 * len(size[7])
 	case size[6] != "":
 		m.bytes = 8
 	case m.verb == "PK_ADD":
@@ -202,6 +204,17 @@ func (m *memoryOp) run(memory byteMemory, target isa.Target, n int) []byte {
 	return nil
 }
 
+// floatFormat is the typed buffer format of that many singles.
+func floatFormat(target isa.Target, words int) int64 {
+	switch {
+	case target.Is(isa.GFX11Up):
+		return map[int]int64{1: 22, 2: 50, 3: 60, 4: 63}[words]
+	case target.Is(isa.GFX10):
+		return map[int]int64{1: 22, 2: 64, 3: 74, 4: 77}[words]
+	}
+	return map[int]int64{1: 0x74, 2: 0x7b, 3: 0x7d, 4: 0x7e}[words]
+}
+
 // memoryInstr puts each role's operand in registers of its own.
 func memoryInstr(target isa.Target, op *isa.Opcode) prog.Instr {
 	firstReg := map[isa.Role]int{isa.VAddr: 2, isa.SAddr: 4, isa.Resource: 8, isa.SOffset: 12, isa.Dst: 16, isa.Old: 16, isa.Data0: 32, isa.Data1: 40}
@@ -213,7 +226,7 @@ func memoryInstr(target isa.Target, op *isa.Opcode) prog.Instr {
 			o.Reg.Part = isa.Lo16
 		}
 		if file == isa.NoFile {
-			o = prog.Imm(map[isa.Role]int64{isa.Offset: offset, isa.Offset1: offset1}[slot.Role])
+			o = prog.Imm(map[isa.Role]int64{isa.Offset: offset, isa.Offset1: offset1, isa.Imm: floatFormat(target, op.Memory.Bytes/4)}[slot.Role])
 		}
 		operands = append(operands, o)
 	}

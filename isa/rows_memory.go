@@ -212,48 +212,6 @@ func scratchRows() []Row {
 		mode("_SVS", CDNA3Up|GFX11Up, laneOffset, base), mode("_ST", CDNA3Up|GFX1030|GFX11Up))
 }
 
-func bufferRows() []Row {
-	transfers := vectorTransfers()
-	for _, t := range transfers {
-		t.suffix = "_exact" // of whole-quad mode
-		transfers = append(transfers, t)
-	}
-	transfers = append(transfers, atomicTransfers(Buffer)...)
-	resource := []Slot{sgpr(Resource, Dwords(4)), sgpr(SOffset, I32).or(AcceptInline), field(Offset), field(CachePolicy)}
-	modes := []addressing{
-		BufferOffset: {name: "_OFFSET", on: AnyArch, after: resource},
-		BufferOffen:  {name: "_OFFEN", on: AnyArch, after: slices.Concat(laneOffset, resource)},
-		BufferIdxen:  {name: "_IDXEN", on: AnyArch, after: slices.Concat(laneOffset, resource)},
-		BufferBothen: {name: "_BOTHEN", on: AnyArch, after: slices.Concat(pointer, resource)},
-		BufferAddr64: {name: "_ADDR64", on: GFX6To7, after: slices.Concat(pointer, resource)},
-	}
-	rows := slices.Grow(bufferCacheRows(), 2*len(transfers)*len(modes))
-	for kind, mode := range modes {
-		mode.prefix, mode.space, mode.uses = "BUFFER_", Buffer, usesExec
-		atomic, swizzled := mode.after, append(slices.Clip(mode.after), field(Swizzled))
-		for _, t := range transfers {
-			if Addressing(kind) == BufferAddr64 && t.suffix == "_exact" {
-				continue
-			}
-			if t.access.Addressing, mode.after = Addressing(kind), swizzled; t.kind == Atomic {
-				mode.after = atomic
-			}
-			newer := mode
-			newer.name, newer.on = "_VBUFFER"+mode.name, mode.on&GFX12
-			rows = newer.add(mode.add(rows, t), t)
-		}
-	}
-	return rows
-}
-
-func bufferCacheRows() []Row {
-	return slices.Concat(
-		hints(Row{On: GFX6To9, Uses: usesExec}, "BUFFER_WBINVL1", "BUFFER_WBINVL1_SC", "BUFFER_WBINVL1_VOL"),
-		hints(Row{On: GFX10 | GFX11, Uses: usesExec}, "BUFFER_GL0_INV", "BUFFER_GL1_INV"),
-		hints(Row{On: GFX90A, Uses: usesExec}, "BUFFER_INVL2"),
-		hints(Row{On: CDNA2Up, Slots: []Slot{field(CachePolicy)}, Uses: usesExec}, "BUFFER_WBL2", "BUFFER_INV"))
-}
-
 func smemRows() []Row {
 	var transfers []transfer
 	for _, words := range []int{1, 2, 3, 4, 8, 16} {

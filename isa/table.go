@@ -68,6 +68,7 @@ var memoryTables = []struct {
 	{"FLAT_", onDemand(FLAT, flatRows)},
 	{"SCRATCH_", onDemand(FLAT, scratchRows)},
 	{"BUFFER_", onDemand(MUBUF, bufferRows)},
+	{"TBUFFER_", onDemand(MUBUF, typedBufferRows)},
 	{"DS_", onDemand(DS, ldsRows)},
 }
 

@@ -106,6 +106,9 @@ func (l *lowerer) scalarBufferAddress(offset Reg) address {
 
 func (l *lowerer) bufferMemory(t *transfer) {
 	row, resource := l.in.Op.Memory, l.in.Arg(isa.Resource)
+	if format := l.in.Arg(isa.Imm); format != nil && 4*l.target.WordsOfFormat(format.Imm) != row.Bytes {
+		l.unsupported("%s with format %d", l.in.Op.Name, format.Imm)
+	}
 	at, soffset := l.plainAddress(), l.read(Scalar, l.in.Arg(isa.SOffset), 1)
 	isIndexed := row.Addressing.HasIndex()
 	if !isIndexed && row.Addressing != isa.BufferAddr64 && (resource.Reg == isa.PrivateRsrcReg || resource.Reg == l.f.ABI.ScratchRsrc) {
@@ -174,6 +177,10 @@ func (l *lowerer) checkedAccesses(t *transfer, at address, descriptor, soffset, 
 		offset := l.compute(Vector, fnAdd[1], at.lo, l.constant(Vector, 1, uint64(at.offset)+uint64(done)))
 		if piece.lo = l.compute(Vector, fnBufferOffset, index, offset, layout); offsetLimit != nil {
 			piece.lanes = l.lanesWhere(l.test(Vector, fnIsBelow, offset, end, l.constant(Vector, 1, uint64(slack))))
+		}
+		// Such an access is all or nothing, which merging two of them changes on purpose.
+		if l.in.Op.Takes(isa.Imm) {
+			l.refuseIf(l.compute(Scalar, l.masks.andNot, at.lanes, piece.lanes), "a typed buffer access that is out of range")
 		}
 		l.access(piece, t, Reg(done/4), bytes)
 	}

@@ -11,7 +11,7 @@ import (
 
 // Each function that calls can reach is lowered once, after the first. Return
 // addresses are real values, and a jump to an address that is in a register
-// goes through one dispatcher, which compares it with all that there are.
+// goes through one dispatcher, which looks it up among all that there are.
 
 // A linkage is the state of a program that has calls.
 type linkage struct {
@@ -65,8 +65,8 @@ func (l *lowerer) listCallees() {
 		}
 	}
 	visit(l.f, nil)
-	for i := 0; i < len(c.callees); i++ {
-		visit(c.callees[i].f, c.callees[i])
+	for visited := 0; visited != len(c.callees); visited++ {
+		visit(c.callees[visited].f, c.callees[visited])
 	}
 	// What is left after taking leaves away again and again leads to a cycle.
 	leaves := slices.DeleteFunc(slices.Clone(c.callees), func(f *callee) bool { return numCallees[f] > 0 })
@@ -109,15 +109,32 @@ func (l *lowerer) callees() {
 	}
 	l.virtual, l.index = virtual, int32(len(l.Instrs)-1)
 	l.bind(c.dispatcher)
-	dispatch := func(address uint64, label int) {
-		l.scalarTemp = firstScalarTemp
-		l.jumpTo(label, JumpIfZero, Place{Scalar, 2, l.compute(Scalar, fnXor[2], c.jumpingTo.Reg, l.constant(Scalar, 2, address))})
-	}
+	labels := map[uint64]int{}
 	for _, label := range c.returns {
-		dispatch(labelAddress(label), label)
+		labels[labelAddress(label)] = label
 	}
 	for _, f := range c.callees {
-		dispatch(l.addressOf(f.f.Name), f.label)
+		labels[l.addressOf(f.f.Name)] = f.label
+	}
+	l.dispatch(slices.Sorted(maps.Keys(labels)), labels)
+}
+
+var fnIsLess = flagFunc(a64.LtU(b64))
+
+// dispatch finds the dispatcher's input among some addresses, by bisection.
+func (l *lowerer) dispatch(addresses []uint64, labels map[uint64]int) {
+	l.scalarTemp = firstScalarTemp
+	wanted, middle := l.calls.jumpingTo.Reg, len(addresses)/2
+	if middle > 0 {
+		lower := l.newLabel()
+		l.jumpTo(lower, JumpIfNotZero, Place{Scalar, 1, l.test(Scalar, fnIsLess, wanted, l.constant(Scalar, 2, addresses[middle]))})
+		l.dispatch(addresses[middle:], labels)
+		l.bind(lower)
+		l.dispatch(addresses[:middle], labels)
+		return
+	}
+	for _, address := range addresses {
+		l.jumpTo(labels[address], JumpIfZero, Place{Scalar, 2, l.compute(Scalar, fnXor[2], wanted, l.constant(Scalar, 2, address))})
 	}
 	l.refuseIf(AllLanes, "a call of a function that is not in the module")
 }

@@ -152,7 +152,7 @@ func entersWholeWave(in *prog.Instr) bool {
 // and relies on its value all the same.
 func (l *lowerer) holdsSavedExec(o *prog.Operand) bool {
 	const longestRegion = 4096
-	if op := l.in.Op; op.Kind != isa.SetInactive && op.Cond != isa.CondMask || !o.IsReg() {
+	if op := l.in.Op; op.Kind != isa.SetInactive && op.Cond != isa.CondMask || !o.IsReg() || l.f.IsVector(*o) {
 		return false
 	}
 	for i := l.index - 1; i >= max(l.blocks[l.firstBlock+l.phis.block].instr, l.index-longestRegion); i-- {

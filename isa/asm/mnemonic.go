@@ -141,6 +141,9 @@ var formSuffixes = []struct {
 
 // candidates lists the opcodes of a target that a mnemonic may stand for.
 func candidates(mnemonic string, t isa.Target) []*isa.Opcode {
+	if strings.HasPrefix(mnemonic, "tbuffer_") {
+		return nil // their formats are not read
+	}
 	i := 0
 	for !strings.HasSuffix(mnemonic, formSuffixes[i].suffix) {
 		i++

@@ -16,7 +16,7 @@ import (
 
 var (
 	encodable = regexp.MustCompile(`^(S|V|DS|FLAT|GLOBAL|SCRATCH|BUFFER)_`)
-	pseudo    = regexp.MustCompile(`PSEUDO|INDIRECT|INACTIVE|BALLOT|_(term|soft|exact|agpr|mode|const|sideeffects|indirect|lds_direct|dpp8)|GETPC_B64_pseudo|S_CBRANCH|S_BRANCH|FMAC_F16_t16_e64_dpp|V_MOVRELD|V_NOP|V_MOV_B16_fake16|V_FMA_MIX_F16_t16|^[DFGSB].*_t16`)
+	pseudo    = regexp.MustCompile(`PSEUDO|TBUFFER|INDIRECT|INACTIVE|BALLOT|_(term|soft|exact|agpr|mode|const|sideeffects|indirect|lds_direct|dpp8)|GETPC_B64_pseudo|S_CBRANCH|S_BRANCH|FMAC_F16_t16_e64_dpp|V_MOVRELD|V_NOP|V_MOV_B16_fake16|V_FMA_MIX_F16_t16|^[DFGSB].*_t16`)
 	// Opcodes that differ only in these have one spelling.
 	sameSpelling = regexp.MustCompile(`_(fake16|t16|opsel|return|ec|ci)`)
 )
