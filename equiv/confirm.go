@@ -131,7 +131,9 @@ func (c *Checker) differences(in *input.Input) (d differences) {
 		mayVary = p.after.wave.HasPressedOn()
 		order := 0
 		p.eachSpot(func(s spot, before, after lane.Word) {
-			order++
+			if order++; before == after && len(previous) == 0 {
+				return
+			}
 			now, wrong := mismatch{order, before, after, rubbish}, (before.Val^after.Val)&^before.Undef
 			earlier, wasUndefined := previous[s]
 			_, known := d.spots[s]

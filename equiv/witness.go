@@ -94,6 +94,16 @@ type product struct {
 	value lane.Word
 }
 
+// A productSet has a bit for each hash. A rare collision only blurs the explanation.
+type productSet [1 << 14]uint64
+
+func (x product) hash() uint64 {
+	return exec.Mix(x.value.Val^x.value.Undef<<32+uint64(x.lane)<<57) >> (64 - 20)
+}
+
+func (s *productSet) add(x product)      { s[x.hash()/64] |= 1 << (x.hash() % 64) }
+func (s *productSet) has(x product) bool { return s[x.hash()/64]>>(x.hash()%64)&1 != 0 }
+
 // findCulprit picks the first instruction of "after" that computes something
 // that "before" never does, and that matters to the wrong output. Failing that,
 // it is a changed one, or -1.
@@ -101,9 +111,9 @@ func (c *Checker) findCulprit(in *input.Input, luck chance, w *Witness) (index i
 	if !c.runBefore(in, 0) {
 		return -1
 	}
-	p, known := &c.precise, map[product]bool{}
+	p, known := &c.precise, new(productSet)
 	p.before.watch(in, chance{}, c.beforeLimit(), func(op *micro.Op) bool {
-		p.before.eachProduct(op, func(x product) { known[x] = true })
+		p.before.eachProduct(op, known.add)
 		return true
 	})
 	var novel, changed []int32
@@ -117,7 +127,7 @@ func (c *Checker) findCulprit(in *input.Input, luck chance, w *Witness) (index i
 			note(&changed, op.Instr)
 		}
 		p.after.eachProduct(op, func(x product) {
-			if !known[x] && (x.value.Undef == 0 || w.Undefined) {
+			if !known.has(x) && (x.value.Undef == 0 || w.Undefined) {
 				note(&novel, op.Instr)
 			}
 		})

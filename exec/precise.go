@@ -2,7 +2,9 @@ package exec
 
 import (
 	"math/bits"
+	"slices"
 
+	"github.com/gcnsim/gcnsim/exec/kernel"
 	"github.com/gcnsim/gcnsim/exec/micro"
 	"github.com/gcnsim/gcnsim/isa/lane"
 )
@@ -22,9 +24,54 @@ func (w *Wave) interpretScalar(op *micro.Op) {
 	}
 }
 
-// interpretVector computes the active lanes only, packed together.
-func (w *Wave) interpretVector(op *micro.Op) {
-	lanes, condition := w.lanes(op.Lanes), w.Mask(op.Cond)
+// preciseVector follows bits only in the lanes that need it: those with an
+// undefined operand, or whose result may be a computed NaN. The others come from
+// the portable kernel, which calls the same primitives as the interpreter.
+func (w *Wave) preciseVector(op *micro.Op) {
+	lanes, condition, words := w.lanes(op.Lanes), w.Mask(op.Cond), int(op.Fn.ValueWidth/32)
+	var call kernel.Call
+	call.Bind(kernel.Portable, op.Fn, w.program.Function.Target.Lanes, w.pair(op.Src[0]), w.pair(op.Src[1]), w.pair(op.Src[2]))
+	results := w.pair(w.spare)
+	flags := call.Run(results, condition.Val)
+
+	delicate := condition.Undef & -uint64(op.Fn.Params[lane.M])
+	for p, source := range op.Src {
+		for word := range micro.Reg(op.Fn.Params[p] / 32) {
+			delicate |= w.undefLanes[source+word]
+		}
+	}
+	if words > 0 && slices.ContainsFunc(op.Fn.Steps, func(s lane.Step) bool { return s.Prim != nil && s.Prim.Result != lane.Integer }) {
+		delicate |= mayBeNaN(&results[words-1]) | mayBeNaN(&results[0])
+	}
+	mask, plain := w.interpretLanes(op, lanes&delicate, condition), lanes&^delicate
+	for word := range words {
+		dst := op.Dst + micro.Reg(word)
+		kernel.Merge(kernel.Portable, &w.vectors[dst], &results[word], plain)
+		kernel.Merge(kernel.Portable, &w.undefBits[dst], &w.vectors[micro.VectorZero], plain&w.undefLanes[dst])
+		w.undefLanes[dst] &^= plain
+	}
+	if mask.Val |= flags & plain; op.Fn.Flag != lane.Absent {
+		w.SetMask(op.Flag, mask)
+	}
+}
+
+// mayBeNaN picks the lanes in which either half of the word starts as a NaN of
+// any format does.
+func mayBeNaN(v *Vec) (lanes uint64) {
+	const exponentTop = 0x7c00
+	for n, word := range v {
+		if word&exponentTop == exponentTop || word>>16&exponentTop == exponentTop {
+			lanes |= 1 << n
+		}
+	}
+	return lanes
+}
+
+// interpretLanes computes some lanes, packed together, and gives their flags.
+func (w *Wave) interpretLanes(op *micro.Op, lanes uint64, condition lane.Word) (mask lane.Word) {
+	if lanes == 0 {
+		return mask
+	}
 	args := w.laneArgs[:bits.OnesCount64(lanes)]
 	for p, width := range op.Fn.Params {
 		for i, rest := 0, lanes; width != 0 && rest != 0; i, rest = i+1, rest&(rest-1) {
@@ -36,16 +83,13 @@ func (w *Wave) interpretVector(op *micro.Op) {
 		}
 	}
 	values, flags := w.interpreter.EvalLanes(op.Fn, args)
-	var mask lane.Word
 	for i, rest := 0, lanes; rest != 0; i, rest = i+1, rest&(rest-1) {
 		n := bits.TrailingZeros64(rest)
 		w.SetLane(op.Dst, int(op.Fn.ValueWidth/32), n, values[i])
 		mask.Val |= flags[i].Val << n
 		mask.Undef |= flags[i].Undef << n
 	}
-	if op.Fn.Flag != lane.Absent {
-		w.SetMask(op.Flag, mask)
-	}
+	return mask
 }
 
 func (w *Wave) interpretShuffle(op *micro.Op) {

@@ -86,7 +86,7 @@ func (w *Wave) execute(limit int) Stop {
 	case micro.ScalarALU:
 		w.interpretScalar(op)
 	case micro.VectorALU:
-		w.interpretVector(op)
+		w.preciseVector(op)
 	case micro.Broadcast:
 		for n := range EachLane(w.lanes(op.Lanes)) {
 			w.SetLane(op.Dst, 1, n, w.Scalar(op.Src[0], 1))

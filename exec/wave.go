@@ -2,8 +2,8 @@
 //
 // It has two engines, which differ in how they compute vector instructions.
 // The fast one calls generated kernels and knows, for each register, which
-// lanes are undefined. The precise one interprets the lane functions and knows
-// which bits are. Scalars are tracked by bit in both. Whatever the fast engine
+// lanes are undefined. The precise one uses no assembly, and knows which bits
+// are. Scalars are tracked by bit in both. Whatever the fast engine
 // calls defined, the precise one does too, with the same value, but for the
 // payload of a computed NaN.
 package exec

@@ -130,6 +130,10 @@ func Merge(backend Backend, dst, src *Vec, lanes uint64) {
 		mergeNative(dst, src, lanes)
 		return
 	}
+	if lanes == ^uint64(0) {
+		*dst = *src
+		return
+	}
 	for ; lanes != 0; lanes &= lanes - 1 {
 		n := bits.TrailingZeros64(lanes) & 63
 		dst[n] = src[n]
