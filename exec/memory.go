@@ -12,7 +12,8 @@ import (
 // Memory is what a wave loads from and stores to. An error stops the wave; if
 // it is about one lane, the method sets Access.Blame.
 type Memory interface {
-	// Load fills Data, zero-extended, in the lanes of the access.
+	// Load fills Data, zero-extended, in the lanes and words of the access. It
+	// leaves the rest alone, since Data may be the wave's own registers.
 	Load(a *Access) error
 	// Store writes Data, the lowest lane first.
 	Store(a *Access) error
@@ -28,8 +29,9 @@ type Access struct {
 	Lanes  uint64
 	Scalar bool
 
-	Base   uint64
-	Lo, Hi *Vec // each lane's offset from Base
+	Base     uint64
+	Lo, Hi   *Vec // each lane's offset from Base
+	IsNarrow bool // Hi is known to hold only zeros
 
 	Data *[4]Vec
 	// Undef holds the undefined bits of Data if HasUndef is set, and rubbish
@@ -83,7 +85,8 @@ func (a *Access) Word(word, n int) lane.Word {
 	return x
 }
 
-var dwordOffsets = func() (offsets Vec) {
+// DwordOffsets has 4n in lane n. The caller must not change it.
+var DwordOffsets = func() (offsets Vec) {
 	for n := range offsets {
 		offsets[n] = 4 * uint32(n)
 	}
@@ -94,13 +97,14 @@ var dwordOffsets = func() (offsets Vec) {
 // field, since copying one that was just put together stalls the processor.
 func (w *Wave) accessMemory(op *micro.Op) *Stop {
 	if w.access == nil {
-		w.access = &Access{Data: new([4]Vec), Undef: new([4]Vec)}
+		w.access, w.staging = &Access{Undef: new([4]Vec)}, new([4]Vec)
 	}
 	a, base := w.access, w.cellsAt(op.Access.Base)
 	a.Space, a.Bytes, a.Lanes, a.Scalar = op.Access.Space, op.Access.Bytes, w.lanes(op.Lanes), op.Access.Scalar
 	a.Base, a.Lo, a.Hi, a.HasUndef, a.Blame = base.value()+uint64(op.Imm), &w.vectors[op.Src[0]], &w.vectors[op.Src[1]], false, 0
+	a.Data, a.IsNarrow = w.dataOf(op), op.Src[1] == micro.VectorZero
 	if a.Scalar {
-		a.Lanes, a.Bytes, a.Lo = a.Lanes&(1<<a.Words()-1), min(a.Bytes, 4), &dwordOffsets
+		a.Lanes, a.Bytes, a.Lo = a.Lanes&(1<<a.Words()-1), min(a.Bytes, 4), &DwordOffsets
 		a.Base &^= uint64(a.Bytes - 1)
 	}
 	wild := w.undefLanes[op.Src[0]] | w.undefLanes[op.Src[1]] | -min(base.undef(), 1)
@@ -141,13 +145,26 @@ func (w *Wave) receive(op *micro.Op, a *Access) {
 	default:
 		for i := range a.Words() {
 			dst := op.Dst + micro.Reg(i)
-			if w.undefLanes[dst] &^= a.Lanes; a.Lanes == w.allLanes {
-				copy(w.vectors[dst][:], a.Data[i][:])
-			} else {
+			if w.undefLanes[dst] &^= a.Lanes; a.Data == w.staging {
 				kernel.Merge(w.backend, &w.vectors[dst], &a.Data[i], a.Lanes)
 			}
 		}
 	}
+}
+
+// dataOf lets memory work on the registers themselves, unless a load would
+// overwrite its own address.
+func (w *Wave) dataOf(op *micro.Op) *[4]Vec {
+	first, words := op.Dst, uint32(op.Access.Bytes+3)/4
+	switch {
+	case op.Access.Scalar || op.Kind == micro.Atomic:
+		return w.staging
+	case op.Kind == micro.Store:
+		first = op.Src[2]
+	case uint32(op.Src[0]-first) < words || uint32(op.Src[1]-first) < words:
+		return w.staging
+	}
+	return (*[4]Vec)(w.vectors[first : first+4])
 }
 
 func (w *Wave) receiveByLane(op *micro.Op, a *Access) {
@@ -178,7 +195,6 @@ func (w *Wave) send(op *micro.Op, a *Access) {
 	}
 	for i := range a.Words() {
 		source := op.Src[2] + micro.Reg(i)
-		copy(a.Data[i][:], w.vectors[source][:])
 		for n := range EachLane(w.undefLanes[source] & a.Lanes) {
 			a.MarkUndefined(i, n, uint32(w.Lane(source, 1, n).Undef))
 		}

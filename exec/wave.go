@@ -51,6 +51,7 @@ type Wave struct {
 	interpreter lane.Interpreter
 	laneArgs    []lane.Args // the interpreter's operands
 	access      *Access
+	staging     *[4]Vec // for data that memory cannot take straight from or to its registers
 }
 
 // A cell is a scalar word, with a mask of its undefined bits.
@@ -83,7 +84,7 @@ func (w *Wave) Load(p *micro.Program) {
 	w.program, w.allLanes, w.spare = p, p.Function.Target.AllLanes(), micro.Reg(p.NumVectors)
 	// A word of padding lets any scalar be read as the start of a pair.
 	w.scalars, w.initialScalars = resized(w.scalars, p.NumScalars+1), resized(w.initialScalars, p.NumScalars+1)
-	numVectors := p.NumVectors + len(kernel.Pair{})
+	numVectors := p.NumVectors + len(w.staging) // a spare pair, and room for any register to start four
 	w.vectors = resized(w.vectors, numVectors)
 	w.undefLanes, w.initialUndefLanes = resized(w.undefLanes, numVectors), resized(w.initialUndefLanes, numVectors)
 

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 	"math/bits"
 	"sync"
 
@@ -40,9 +39,8 @@ type memory struct {
 	changes  int
 	isShared bool
 
-	offsets kernel.Offsets
-	cell    cell
-	defined [4]exec.Vec // no undefined bits
+	window window
+	cell   cell
 }
 
 // scratchRow is the distance between a lane's dwords.
@@ -66,40 +64,58 @@ func (m *memory) regionAt(space isa.Space, address uint64) (r *region, offset in
 	return m.global[index], int64(address - regionAddress(int(index)))
 }
 
-// locate finds the region of an access, with each lane's place in m.offsets. It
-// gives nil if the lanes have to be taken one by one.
-func (m *memory) locate(a *exec.Access) *region {
-	first := bits.TrailingZeros64(a.Lanes) & 63
-	r, offset := m.regionAt(a.Address(first))
-	if r == m.scratch {
-		return m.locateScratch(a, first, offset)
-	}
-	last := int64(len(r.data) - a.Bytes)
-	if offset < 0 || offset > last {
-		return nil
-	}
-	// The first lane is in bounds, and another is if its Lo is near enough. In
-	// LDS that sum wraps; elsewhere it must not.
-	origin, start := int64(a.Lo[first])-offset, int64(0)
-	if a.Space != isa.Local {
-		start = max(-origin, 0)
-		origin += start
-		last = min(last-start, math.MaxUint32-origin)
-	}
-	if !m.offsets.Set(m.backend, a.Lanes, a.Lo, a.Hi, uint32(origin), uint32(last)) {
-		return nil
-	}
-	m.offsets.Place(int(start), a.Bytes)
-	return r
+// A window is the bytes of a region that an access can reach without its high
+// address word changing. A lane's offset in it is its Lo minus the origin.
+type window struct {
+	*region
+	start, end int
+	origin     uint32
 }
 
-// locateScratch serves the usual case, in which all lanes have the same dword.
-func (m *memory) locateScratch(a *exec.Access, first int, address int64) *region {
-	if a.Bytes != 4 || address%4 != 0 || !m.reachScratch(address+4) || !m.offsets.Set(m.backend, a.Lanes, a.Lo, a.Hi, a.Lo[first], 0) {
-		return nil
+// locate sets m.window around the first lane of an access. It reports false if
+// the lanes have to be taken one by one.
+func (m *memory) locate(a *exec.Access) bool {
+	w, first := &m.window, bits.TrailingZeros64(a.Lanes)&63
+	if a.Space == isa.Local {
+		w.region, w.start, w.end, w.origin = &m.lds, 0, len(m.lds.data), -uint32(a.Base)
+		return true
 	}
-	m.offsets.PlaceInRow(int(address) / 4 * scratchRow)
-	return m.scratch
+	r, offset := m.regionAt(a.Address(first))
+	if offset < 0 || !a.IsNarrow && !kernel.AllEqual(m.backend, a.Hi, a.Hi[first], a.Lanes) {
+		return false
+	}
+	if w.region = r; r == m.scratch {
+		// Usually all lanes have the same address, which makes each dword a row.
+		w.start = int(offset) / 4 * scratchRow
+		return offset%4 == 0 && m.reachScratch(offset+int64(a.Bytes)) && kernel.AllEqual(m.backend, a.Lo, a.Lo[first], a.Lanes)
+	}
+	origin := int64(a.Lo[first]) - offset
+	w.start, w.end, w.origin = int(max(-origin, 0)), int(min(int64(len(r.data)), 1<<32-origin)), uint32(max(origin, 0))
+	return w.start < w.end
+}
+
+// gather loads from the window into dst, from the region's data or from its undefined bits.
+func (m *memory) gather(a *exec.Access, dst *[4]exec.Vec, from []byte) bool {
+	w, size, ok := &m.window, min(a.Bytes, 4), true
+	for word := 0; word < a.Words() && ok; word++ {
+		if w.region == m.scratch {
+			ok = kernel.Gather(m.backend, &dst[word&3], from[w.start+word*scratchRow:], size, &exec.DwordOffsets, 0, a.Lanes)
+		} else {
+			ok = kernel.Gather(m.backend, &dst[word&3], from[min(w.start+4*word, w.end):w.end], size, a.Lo, w.origin, a.Lanes)
+		}
+	}
+	return ok
+}
+
+func (m *memory) scatter(a *exec.Access, to []byte, src *[4]exec.Vec) bool {
+	w := &m.window
+	if w.region != m.scratch {
+		return kernel.Scatter(m.backend, to[w.start:w.end], src[:], a.Bytes, a.Lo, w.origin, a.Lanes)
+	}
+	for word := range a.Words() {
+		kernel.Scatter(m.backend, to[w.start+word*scratchRow:], src[word:], min(a.Bytes, 4), &exec.DwordOffsets, 0, a.Lanes)
+	}
+	return true
 }
 
 // reachScratch makes each lane's scratch that long, if it may be.
@@ -134,39 +150,49 @@ func (m *memory) Load(a *exec.Access) error {
 	if a.Lanes == 0 || a.Scalar && m.loadScalar(a) {
 		return nil
 	}
-	r := m.locate(a)
-	if r == nil {
-		return m.eachLane(a, false, func(n int, c *cell) { c.load(a, n) })
+	if !m.locate(a) || !m.gather(a, a.Data, m.window.data) {
+		return m.loadByLane(a)
 	}
-	m.offsets.Gather(a.Data, r.data)
-	if !r.allDefined {
-		m.offsets.Gather(a.Undef, r.undef)
+	if !m.window.allDefined {
+		m.gather(a, a.Undef, m.window.undef)
 		for word := range a.Words() {
-			a.HasUndef = a.HasUndef || kernel.Differing(m.backend, &a.Undef[word], &m.defined[0])&a.Lanes != 0
+			a.HasUndef = a.HasUndef || !kernel.AllEqual(m.backend, &a.Undef[word], 0, a.Lanes)
 		}
 	}
 	return nil
 }
 
-// Store implements exec.Memory.
+func (m *memory) loadByLane(a *exec.Access) error {
+	return m.eachLane(a, false, func(n int, c *cell) { c.load(a, n) })
+}
+
+// Store implements exec.Memory. Where the lanes turn out to need taking one by
+// one, it does no harm that some have stored already.
 func (m *memory) Store(a *exec.Access) error {
 	if a.Lanes == 0 {
 		return nil
 	}
 	m.changes++
-	r := m.locate(a)
-	switch {
-	case r == nil || r.isReadOnly() || r.isGlobal && a.HasUndef:
-		return m.eachLane(a, true, func(n int, c *cell) { c.store(a.Bytes, func(word int) lane.Word { return a.Word(word, n) }) })
-	case a.HasUndef:
-		r.allDefined = false
-		m.offsets.Scatter(r.undef, a.Undef)
-	case !r.allDefined:
-		m.offsets.Scatter(r.undef, &m.defined)
+	w := &m.window
+	if !m.locate(a) || w.isReadOnly() || w.isGlobal && a.HasUndef {
+		return m.storeByLane(a)
 	}
-	r.beforeStore()
-	m.offsets.Scatter(r.data, a.Data)
+	switch w.beforeStore(); {
+	case !m.scatter(a, w.data, a.Data):
+		return m.storeByLane(a)
+	case a.HasUndef:
+		w.allDefined = false
+		m.scatter(a, w.undef, a.Undef)
+	case !w.allDefined:
+		m.scatter(a, w.undef, &allDefined)
+	}
 	return nil
+}
+
+var allDefined [4]exec.Vec
+
+func (m *memory) storeByLane(a *exec.Access) error {
+	return m.eachLane(a, true, func(n int, c *cell) { c.store(a.Bytes, func(word int) lane.Word { return a.Word(word, n) }) })
 }
 
 // Update implements exec.Memory.

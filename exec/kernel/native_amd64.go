@@ -43,8 +43,6 @@ func shuffleAVX512(s *Shuffle, dst, src, fallback *Vec, take uint64)
 func splatNative(dst *Vec, value uint32)
 func mergeNative(dst, src *Vec, lanes uint64)
 func differingNative(a, b *Vec) (lanes uint64)
-
-//go:noescape
-func surveyNative(s *survey, at, lo, hi *Vec, origin, last, first uint32)
-func gatherNative(dst *Vec, data *byte, at *Vec, lanes uint64)
-func scatterNative(data *byte, src, at *Vec, lanes uint64)
+func gatherNative(v *Vec, data *byte, at *Vec, lanes uint64, origin, last uint32) (ok bool)
+func scatterNative(v *Vec, data *byte, at *Vec, lanes uint64, origin, last uint32) (ok bool)
+func equalNative(v *Vec, value uint32) (lanes uint64)

@@ -16,6 +16,6 @@ func splatNative(*Vec, uint32)                         { panic(noAssembly) }
 func mergeNative(*Vec, *Vec, uint64)                   { panic(noAssembly) }
 func differingNative(*Vec, *Vec) uint64                { panic(noAssembly) }
 
-func surveyNative(*survey, *Vec, *Vec, *Vec, uint32, uint32, uint32) { panic(noAssembly) }
-func gatherNative(*Vec, *byte, *Vec, uint64)                         { panic(noAssembly) }
-func scatterNative(*byte, *Vec, *Vec, uint64)                        { panic(noAssembly) }
+func gatherNative(*Vec, *byte, *Vec, uint64, uint32, uint32) bool  { panic(noAssembly) }
+func scatterNative(*Vec, *byte, *Vec, uint64, uint32, uint32) bool { panic(noAssembly) }
+func equalNative(*Vec, uint32) uint64                              { panic(noAssembly) }
