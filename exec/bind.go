@@ -3,6 +3,7 @@ package exec
 import (
 	"github.com/gcnsim/gcnsim/exec/kernel"
 	"github.com/gcnsim/gcnsim/exec/micro"
+	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/lane"
 )
 
@@ -21,6 +22,7 @@ const (
 	pathRequire
 	pathJump
 	pathMemory
+	pathLDS // a load or store of a dword
 )
 
 // A step is an op with all that can be worked out before it runs. It points
@@ -46,10 +48,12 @@ type step struct {
 	// Of a scalar op.
 	scalar kernel.ScalarFunc
 	src    [3]*cellPair
+	widths [3]uint64 // the masks of the sources
 	dst    [2]*cell
 
 	op      *micro.Op
 	shuffle *kernel.Shuffle
+	address *Vec
 }
 
 func (w *Wave) pair(r micro.Reg) *kernel.Pair { return (*kernel.Pair)(w.vectors[r : r+2]) }
@@ -87,7 +91,7 @@ func (w *Wave) bind() {
 		case micro.Jump, micro.JumpIfZero, micro.JumpIfNotZero:
 			s.path = pathJump
 		case micro.Load, micro.Store, micro.Atomic:
-			s.path = pathMemory
+			w.bindAccess(s, op.Access)
 		default:
 			s.path = pathSlow
 		}
@@ -103,6 +107,21 @@ func (w *Wave) bindResult(s *step, hasFlag bool) {
 	s.flag = w.writable(s.op.Flag, flagWords)
 }
 
+func (w *Wave) bindAccess(s *step, access *micro.Access) {
+	op, data := s.op, s.op.Dst
+	if op.Kind == micro.Store {
+		data = op.Src[2]
+	}
+	if s.path = pathMemory; access.Space != isa.Local || access.Bytes != 4 || access.Scalar || op.Kind == micro.Atomic {
+		return
+	}
+	if op.Kind == micro.Load && data == op.Src[0] {
+		return // it could not start over if a lane failed
+	}
+	s.path, s.result, s.undef = pathLDS, w.pair(data), (*[2]uint64)(w.undefLanes[data:data+2])
+	s.address, s.srcUndef[0], s.src[0] = &w.vectors[op.Src[0]], &w.undefLanes[op.Src[0]], w.cellsAt(access.Base)
+}
+
 func (w *Wave) bindScalar(s *step, code *lane.Code) {
 	flagWords := 0
 	if code.Flag != lane.Absent {
@@ -116,7 +135,7 @@ func (w *Wave) bindScalar(s *step, code *lane.Code) {
 		} else if code.Params[p] != 32 {
 			s.path = pathScalar
 		}
-		s.src[p] = w.cellsAt(source)
+		s.src[p], s.widths[p] = w.cellsAt(source), code.Params[p].Mask()
 	}
 	if code.Params[lane.M] == 0 {
 		s.cond = w.cellsAt(micro.ScalarZero)

@@ -49,7 +49,10 @@ func (w *Wave) runFast(once bool, limit int) (ranOnce bool, stop *Stop) {
 			}
 		case pathJump:
 			next = w.fastJump(s, limit)
-		case pathMemory:
+		case pathMemory, pathLDS:
+			if s.path == pathLDS && w.fastLDS(s) {
+				break
+			}
 			w.pc = int(s.index)
 			if stop := w.accessMemory(s.op); stop != nil {
 				return false, stop
@@ -159,11 +162,25 @@ func (w *Wave) fastBroadcast(s *step) {
 	w.commit(s, written, 0, lanes, -uint64(min(source.undef, 1)))
 }
 
+// fastLDS reports false if Memory has to see the access.
+func (w *Wave) fastLDS(s *step) (ok bool) {
+	lanes, base := s.lanes.value()&w.allLanes, &s.src[0][0]
+	if w.LDS == nil || w.LDS.Data == nil || *s.srcUndef[0]&lanes != 0 || base.undef != 0 {
+		return false
+	}
+	origin := -(base.value + uint32(s.op.Imm))
+	if s.op.Kind == micro.Store {
+		w.LDS.Stores++
+		return s.undef[0]&lanes == 0 && kernel.Scatter(w.backend, w.LDS.Data, s.result[:], 4, s.address, origin, lanes)
+	}
+	s.undef[0] &^= lanes
+	return kernel.Gather(w.backend, &s.result[0], w.LDS.Data, 4, s.address, origin, lanes)
+}
+
 // fastScalar gives the next step. If an operand has an undefined bit, it does
 // nothing and gives nil.
 func (s *step) fastScalar() *step {
-	widths := &s.op.Fn.Params
-	a, b, c := widths[0].Mask(), widths[1].Mask(), widths[2].Mask()
+	a, b, c := s.widths[0], s.widths[1], s.widths[2]
 	if s.src[0].undef()&a|s.src[1].undef()&b|s.src[2].undef()&c|uint64(s.cond[0].undef&1) != 0 {
 		return nil
 	}

@@ -21,6 +21,13 @@ type Memory interface {
 	Update(a *Access, next func(n int, old lane.Word) lane.Word) error
 }
 
+// OpenLDS lets the fast engine reach LDS without going through Memory, which
+// costs more than the access itself.
+type OpenLDS struct {
+	Data   []byte // nil unless every bit is defined
+	Stores int    // counts those that the engine made
+}
+
 // An Access is one instruction's traffic with memory. A scalar instruction
 // comes as one lane for each dword.
 type Access struct {

@@ -51,6 +51,11 @@ func (w *Wave) Run(limit int) Stop {
 			if _, stop := w.runFast(false, limit); stop != nil {
 				return *stop
 			}
+			// Barriers are frequent, and the way through execute is long.
+			if op := w.Next(); op.Kind == micro.Barrier {
+				w.pc++
+				return Stop{Cause: AtBarrier, Op: op}
+			}
 		}
 		if stop := w.execute(limit); stop.Cause != Stepped {
 			return stop

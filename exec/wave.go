@@ -24,6 +24,7 @@ type Vec = kernel.Vec
 // Reset it, set its inputs, and Run it. One Wave can serve many programs.
 type Wave struct {
 	Memory Memory
+	LDS    *OpenLDS // may be nil
 	// PressOn makes an undefined branch, address or EXEC use the rubbish that
 	// is there, as hardware would, instead of stopping.
 	PressOn bool

@@ -91,6 +91,7 @@ func launchOf(t *testing.T, code string) (*sim.Launch, *sim.Buffer) {
 
 func TestFaults(t *testing.T) {
 	type place struct{ line, group, wave, lane int }
+	const fillLDS = "v_lshlrev_b32 v1, 2, v0\n ds_write_b32 v1, v0\n s_barrier\n"
 	const secondWave = "v_readfirstlane_b32 s3, v0\n s_cmp_eq_u32 s3, 64\n"
 	for _, c := range []struct {
 		name, code string
@@ -102,6 +103,8 @@ func TestFaults(t *testing.T) {
 		{"scalar load", "s_load_dwordx2 s[4:5], s[0:1], 2044", sim.ErrOutOfBounds, place{2, 0, 0, 0}},
 		{"past LDS", "v_lshlrev_b32 v0, 2, v0\n ds_write_b32 v0, v0 offset:8", sim.ErrOutOfBounds, place{3, 0, 1, 62}},
 		{"unwritten LDS", "v_lshlrev_b32 v1, 2, v0\n v_and_b32 v2, 15, v1\n ds_write_b32 v2, v0\n ds_read_b32 v1, v1\n v_cmpx_ne_u32 vcc, 0, v1", sim.ErrUndefined, place{6, 0, 0, 4}},
+		{"LDS spoilt after a barrier", fillLDS + "ds_write_b32 v1, v9\n ds_read_b32 v2, v1\n v_cmpx_ne_u32 vcc, 0, v2", sim.ErrUndefined, place{7, 0, 0, 0}},
+		{"past full LDS", fillLDS + "ds_read_b32 v2, v1 offset:12", sim.ErrOutOfBounds, place{5, 0, 1, 61}},
 		{"undefined branch", "s_cmp_eq_u32 s9, 0\n s_cbranch_scc1 .L\n.L:", sim.ErrUndefined, place{3, 0, 0, 0}},
 		{"undefined address", "global_load_dword v0, v9, s[0:1]", sim.ErrUndefined, place{2, 0, 0, 0}},
 		{"deadlock", secondWave + ".L: s_cbranch_scc1 .L\n s_barrier", sim.ErrDeadlock, place{5, 0, 0, 0}},
@@ -133,6 +136,8 @@ func TestResults(t *testing.T) {
 		{"half defined", address + "v_lshlrev_b32 v2, 16, v9\n v_or_b32 v2, 7, v2\n global_store_short v1, v2, s[0:1]", 7, false},
 		{"undefined store", address + store, 0, true},
 		{"an ended wave leaves the barrier", address + "v_cmp_gt_u32 vcc, 64, v0\n s_cbranch_vccnz .L\n s_barrier\n v_mov_b32 v2, 9" + store + "\n.L:", 9, false},
+		{"through full LDS", address + "v_lshlrev_b32 v3, 2, v0\n ds_write_b32 v3, v0\n s_barrier\n v_xor_b32 v4, 12, v3\n ds_read_b32 v5, v4\n s_barrier\n" +
+			"ds_write_b32 v3, v5\n ds_read_b32 v2, v3" + store, 124, false},
 		{"waves take turns", address + "v_mov_b32 v3, 0\n ds_write_b32 v3, v3\n s_barrier\n v_cmp_gt_u32 vcc, 64, v0\n s_cbranch_vccnz .Lwait\n ds_write_b32 v3, v0\n" +
 			".Lwait: ds_read_b32 v2, v3\n v_cmp_eq_u32 vcc, 0, v2\n s_cbranch_vccnz .Lwait" + store, 127, false},
 	} {

@@ -29,13 +29,13 @@ type memory struct {
 	global  []*region
 	atomics *sync.Mutex // orders the workers' atomics on global memory
 	lds     region
+	openLDS exec.OpenLDS
 	// scratch is that of the running wave. It has the lanes' first dwords, then
 	// their second ones, and grows as it is used.
 	scratch *region
 
 	onUndefinedStore func(lane int) error
-	// changes counts what a waiting loop could be waiting for: stores, and loads
-	// from memory that other workers share.
+	// changes counts stores, and loads from memory that other workers share.
 	changes  int
 	isShared bool
 
@@ -45,6 +45,21 @@ type memory struct {
 
 // scratchRow is the distance between a lane's dwords.
 const scratchRow = 4 * isa.MaxLanes
+
+// reviewLDS opens LDS to the engine if all of it is defined.
+func (m *memory) reviewLDS() {
+	if m.lds.review(); m.lds.allDefined {
+		m.openLDS.Data = m.lds.data
+	}
+}
+
+func (m *memory) resetLDS(size int) {
+	m.lds.reset(size)
+	m.openLDS.Data = nil
+}
+
+// events counts what a loop could be waiting for.
+func (m *memory) events() int { return m.changes + m.openLDS.Stores }
 
 // nowhere is the region of the addresses that no buffer is near.
 var nowhere = globalRegion("", nil, nil)
@@ -173,6 +188,9 @@ func (m *memory) Store(a *exec.Access) error {
 		return nil
 	}
 	m.changes++
+	if a.HasUndef {
+		m.openLDS.Data = nil
+	}
 	w := &m.window
 	if !m.locate(a) || w.isReadOnly() || w.isGlobal && a.HasUndef {
 		return m.storeByLane(a)
@@ -198,6 +216,11 @@ func (m *memory) storeByLane(a *exec.Access) error {
 // Update implements exec.Memory.
 func (m *memory) Update(a *exec.Access, next func(n int, old lane.Word) lane.Word) error {
 	m.changes++
+	defer func() {
+		if !m.lds.allDefined {
+			m.openLDS.Data = nil
+		}
+	}()
 	if a.Space != isa.Local {
 		m.atomics.Lock()
 		defer m.atomics.Unlock()

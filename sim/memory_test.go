@@ -33,7 +33,7 @@ func drawAccess(t *rapid.T) *exec.Access {
 	}
 	start += uint64(rapid.SampledFrom([]int{0, 0, 8, 3, 512, testRegionBytes - 256}).Draw(t, "offset"))
 	a.Base = rapid.SampledFrom([]uint64{0, 16, start, start - math.MaxUint32 + 64}).Draw(t, "base")
-	stride := uint64(rapid.SampledFrom([]int{4, 0, 1, 8, 12}).Draw(t, "stride"))
+	stride := uint64(rapid.SampledFrom([]int{4, 0, 1, 8, 8, 12}).Draw(t, "stride"))
 	oddLane, oddity := rapid.IntRange(0, 150).Draw(t, "lane"), rapid.SampledFrom([]int64{4, -16, -512, 1 << 32, 1<<32 - 16}).Draw(t, "oddity")
 	salt := rapid.Uint64().Draw(t, "salt")
 	for n := range a.Lo {

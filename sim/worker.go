@@ -38,9 +38,9 @@ type member struct {
 
 	// A wave that ends two turns in the same state, with no change to memory
 	// in between, will never get further.
-	lastTurn    exec.Snapshot
-	lastChanges int
-	isStuck     bool
+	lastTurn   exec.Snapshot
+	lastEvents int
+	isStuck    bool
 }
 
 func newWorker(run *launchRun, isShared bool) *worker {
@@ -89,9 +89,9 @@ func (w *worker) start(index int) *member {
 		m, w.idle[engine] = idle[len(idle)-1], idle[:len(idle)-1]
 	} else {
 		m = &member{Wave: newWave(w.run.program, w.isPrecise(), w.memory.backend), engine: engine}
-		m.Memory = &w.memory
+		m.Memory, m.LDS = &w.memory, &w.memory.openLDS
 	}
-	m.index, m.isWaiting, m.isStuck, m.lastChanges = index, false, false, -1
+	m.index, m.isWaiting, m.isStuck, m.lastEvents = index, false, false, -1
 	m.scratch.reset(0)
 	m.Reset(0)
 	w.run.dispatch.Start(m.Wave, w.group, index)
@@ -102,7 +102,7 @@ func (w *worker) start(index int) *member {
 // runGroup gives the waves turns. As on hardware, a barrier opens when every
 // wave that has not ended waits at one.
 func (w *worker) runGroup(ctx context.Context) error {
-	w.memory.lds.reset(w.run.dispatch.LDSBytes)
+	w.memory.resetLDS(w.run.dispatch.LDSBytes)
 	w.members = w.members[:0]
 	for index := range w.run.dispatch.Waves(w.group) {
 		w.members = append(w.members, w.start(index))
@@ -114,7 +114,7 @@ func (w *worker) runGroup(ctx context.Context) error {
 	for len(w.members) > 0 && !w.isAbandoned(ctx) {
 		switch i := slices.IndexFunc(w.members, func(m *member) bool { return !m.isWaiting }); {
 		case i < 0:
-			w.memory.lds.review()
+			w.memory.reviewLDS()
 			for _, m := range w.members {
 				m.isWaiting = false
 			}
@@ -132,7 +132,7 @@ func (w *worker) runGroup(ctx context.Context) error {
 }
 
 func (w *worker) canProgress(m *member) bool {
-	return !m.isWaiting && (!m.isStuck || m.lastChanges != w.memory.changes)
+	return !m.isWaiting && (!m.isStuck || m.lastEvents != w.memory.events())
 }
 
 // retire takes the waves that have ended out of the work-group.
@@ -167,13 +167,13 @@ func (w *worker) turn(m *member) error {
 		}
 		w.result.Instructions += m.Retired()
 	case exec.AtBarrier:
-		m.isWaiting, m.isStuck, m.lastChanges = true, false, -1
+		m.isWaiting, m.isStuck, m.lastEvents = true, false, -1
 	case exec.OutOfSteps:
 		if limit == w.run.maxSteps() {
 			return w.endless(m, fmt.Sprintf("is still running at the limit of %d steps", limit))
 		}
-		m.isStuck = m.lastChanges == w.memory.changes && m.IsAt(m.lastTurn)
-		m.lastTurn, m.lastChanges = m.Snapshot(), w.memory.changes
+		m.isStuck = m.lastEvents == w.memory.events() && m.IsAt(m.lastTurn)
+		m.lastTurn, m.lastEvents = m.Snapshot(), w.memory.events()
 	default:
 		if !w.isPrecise() && (isAboutUndefined(m.stop) || errors.Is(m.stop.Err, errUndefinedStore)) {
 			return errDoubt
