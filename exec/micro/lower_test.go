@@ -1,6 +1,7 @@
 package micro_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -47,4 +48,17 @@ func BenchmarkLower(b *testing.B) {
 		}
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*f.NumInstrs()), "ns/instr")
+}
+
+func TestARegisterBankMattersOnlyIfItIsUsed(t *testing.T) {
+	const header = "---\nname: f\nregisters:\n  - { id: 0, class: vgpr }\n  - { id: 1, class: vgpr_32 }\nbody: |\n  bb.0:\n    "
+	for code, want := range map[string]string{"%1 = IMPLICIT_DEF": "<nil>", "%0 = IMPLICIT_DEF": "register class or bank vgpr"} {
+		m, err := mir.Read("test.mir", []byte(header+code+"\n...\n"), mir.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(new(micro.Program).Lower(m.Functions[0], micro.Options{})); !strings.HasPrefix(got, want) {
+			t.Errorf("%s gives %s, want %s", code, got, want)
+		}
+	}
 }

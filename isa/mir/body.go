@@ -23,6 +23,8 @@ type parser struct {
 	anyStack   bool // there is no header, so stack objects need no declaration
 	symbols    map[string]int
 
+	hasStandIns bool // some class is not modelled
+
 	labels   []label
 	inBundle bool
 	opaque   bool // the instruction being read has an operand that is not modelled

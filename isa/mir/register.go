@@ -234,7 +234,7 @@ func (p *parser) class(name string, at int) *isa.Class {
 		if p.f.Target.Arch != 0 && !unmodelledClass.MatchString(name) {
 			p.failAt(at, "%.60q is not a register class", name)
 		}
-		p.unsupported("register class or bank " + name)
+		p.hasStandIns = true
 		class = &isa.Class{Name: name, File: isa.VGPR, Words: 1, Bits: 32}
 	}
 	return class
@@ -272,6 +272,10 @@ func (p *parser) resolveVirtuals() {
 			if o := &in.Ops[i]; o.IsVirtual() {
 				settle(&o.Reg)
 				p.checkVirtual(in, o, base)
+				// GlobalISel leaves the declarations of registers that it has done away with.
+				if class := p.f.VRegs[o.Reg.Index]; p.hasStandIns && class != nil && p.classes[class.Name] != class {
+					p.unsupported("register class or bank " + class.Name)
+				}
 			}
 		}
 	}
@@ -283,7 +287,7 @@ func (p *parser) checkVirtual(in *prog.Instr, o *prog.Operand, firstNamed int32)
 		class = p.class("_", 0)
 		p.f.VRegs[o.Reg.Index] = class
 	}
-	if class != nil && (int(o.Sub.Offset+o.Sub.Words) <= class.Words || p.f.Unsupported != "") {
+	if class != nil && (int(o.Sub.Offset+o.Sub.Words) <= class.Words || p.f.Unsupported != "" || p.hasStandIns) {
 		return
 	}
 	name := o.Reg.String()
