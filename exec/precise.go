@@ -29,6 +29,10 @@ func (w *Wave) interpretScalar(op *micro.Op) {
 // the portable kernel, which calls the same primitives as the interpreter.
 func (w *Wave) preciseVector(op *micro.Op) {
 	lanes, condition, words := w.lanes(op.Lanes), w.Mask(op.Cond), int(op.Fn.ValueWidth/32)
+	if words == 1 && shapeOf(op.Fn) == copies {
+		w.copyLanes(op.Dst, op.Src[0], lanes)
+		return
+	}
 	var call kernel.Call
 	call.Bind(kernel.Portable, op.Fn, w.program.Function.Target.Lanes, w.pair(op.Src[0]), w.pair(op.Src[1]), w.pair(op.Src[2]))
 	results := w.pair(w.spare)
@@ -53,6 +57,12 @@ func (w *Wave) preciseVector(op *micro.Op) {
 	if mask.Val |= flags & plain; op.Fn.Flag != lane.Absent {
 		w.SetMask(op.Flag, mask)
 	}
+}
+
+func (w *Wave) copyLanes(dst, src micro.Reg, lanes uint64) {
+	kernel.Merge(kernel.Portable, &w.vectors[dst], &w.vectors[src], lanes)
+	kernel.Merge(kernel.Portable, &w.undefBits[dst], &w.undefBits[src], lanes&(w.undefLanes[dst]|w.undefLanes[src]))
+	w.undefLanes[dst] = w.undefLanes[dst]&^lanes | w.undefLanes[src]&lanes
 }
 
 // mayBeNaN picks the lanes in which either half of the word starts as a NaN of
