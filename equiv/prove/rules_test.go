@@ -8,8 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cespare/xxhash/v2"
-
+	"github.com/gcnsim/gcnsim/corpus/draw"
 	"github.com/gcnsim/gcnsim/equiv"
 	"github.com/gcnsim/gcnsim/internal/passtest"
 	"github.com/gcnsim/gcnsim/isa"
@@ -174,14 +173,15 @@ func (c combine) function(t *testing.T, target isa.Target) *prog.Function {
 }
 
 func TestRulesOfDPPCombine(t *testing.T) {
-	const oneIn = 500
+	const oneIn = 200
 	b, rewrite := newBench(t), dppcombine.Builtin.New("", "")
+	random := draw.Seeded(*sampleSeed, 0)
 	proved, opcodes := map[combine]bool{}, map[*isa.Opcode]bool{}
 	// Each case is proved on the first target that takes it.
 	for _, name := range []string{"gfx900", "gfx1100", "gfx90a", "gfx803", "gfx1030", "gfx1200", "gfx950"} {
 		target := passtest.Target(t, name)
 		for c := range combines(target) {
-			if proved[c] || !*everything && xxhash.Sum64String(fmt.Sprint(*sampleSeed, name, c))%oneIn != 0 {
+			if proved[c] || !*everything && random.IntN(oneIn) != 0 {
 				continue
 			}
 			before := c.function(t, target)
@@ -193,12 +193,13 @@ func TestRulesOfDPPCombine(t *testing.T) {
 				continue
 			}
 			if result := b.testAndProve(before, after); result.Verdict != equiv.Proved {
-				t.Errorf("%s %v: %v: %s\n%s\n%s", name, c, result.Verdict, result.Reason, mir.Body(before), mir.Body(after))
+				t.Errorf("%s %v: %v: %s", name, c, result.Verdict, result.Reason)
 			}
 			proved[c], opcodes[c.op] = true, true
 		}
+		t.Logf("after %s: %d cases of %d opcodes", name, len(proved), len(opcodes))
 	}
-	if t.Logf("%d cases of %d opcodes", len(proved), len(opcodes)); len(proved) < 100 {
+	if len(proved) < 100 {
 		t.Error("the pass takes too few")
 	}
 }

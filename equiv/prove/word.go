@@ -13,19 +13,27 @@ const ones = ^uint64(0)
 // An algebra computes with words as lane.Interpreter does with numbers.
 type algebra struct {
 	*term.Builder
-	steps []word
+	steps     []word
+	evaluated map[evaluation][2]word // most of "after" repeats "before"
 	// weakened maps a word to one that it equals except where it is undefined.
 	// That is what flags such as nnan make of the results of "before".
 	weakened map[word]word
 }
 
+type evaluation struct {
+	code *lane.Code
+	args [lane.NumParams]word
+}
+
 func newAlgebra() *algebra {
-	return &algebra{Builder: term.NewBuilder(maxTerms), weakened: map[word]word{}}
+	a := &algebra{Builder: term.NewBuilder(maxTerms)}
+	a.reset()
+	return a
 }
 
 func (a *algebra) reset() {
 	a.Reset()
-	clear(a.weakened)
+	a.evaluated, a.weakened = map[evaluation][2]word{}, map[word]word{}
 }
 
 func (a *algebra) defined(val term.Term) word { return word{val, a.Like(val, 0)} }
@@ -76,6 +84,19 @@ func (a *algebra) violates(before, after word) term.Term {
 
 // eval computes one lane of code. A result that it lacks is zero.
 func (a *algebra) eval(code *lane.Code, args *[lane.NumParams]word) (value, flag word) {
+	if len(code.Steps) == 1 {
+		return a.interpret(code, args)
+	}
+	key := evaluation{code, *args}
+	results, ok := a.evaluated[key]
+	if !ok {
+		results[0], results[1] = a.interpret(code, args)
+		a.evaluated[key] = results
+	}
+	return results[0], results[1]
+}
+
+func (a *algebra) interpret(code *lane.Code, args *[lane.NumParams]word) (value, flag word) {
 	a.steps = a.steps[:0]
 	for i := range code.Steps {
 		var result word

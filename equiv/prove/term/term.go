@@ -7,6 +7,7 @@ package term
 
 import (
 	"errors"
+	"math/bits"
 
 	"github.com/gcnsim/gcnsim/isa/lane"
 )
@@ -19,6 +20,8 @@ const (
 	False Term = iota
 	True
 )
+
+const oddMultiplier = 0x9e3779b97f4a7c15
 
 type kind uint8
 
@@ -47,10 +50,10 @@ func (n *node) operands() []Term { return n.args[:n.arity] }
 
 // A Builder holds terms. It serves one goroutine.
 type Builder struct {
-	nodes   []node
-	numbers map[node]Term
-	memo    map[question]Term
-	limit   int
+	nodes []node
+	index []int32 // open addressing; one more than a position in nodes
+	memo  map[question]Term
+	limit int
 }
 
 // A question is a recursive operation whose answer is remembered.
@@ -64,16 +67,15 @@ const (
 
 // NewBuilder makes a builder with room for about limit terms. Use it under Bounded.
 func NewBuilder(limit int) *Builder {
-	b := &Builder{numbers: map[node]Term{}, memo: map[question]Term{}, limit: limit}
+	b := &Builder{limit: limit}
 	b.Reset()
 	return b
 }
 
 // Reset forgets every term.
 func (b *Builder) Reset() {
-	b.nodes = b.nodes[:0]
-	clear(b.numbers)
-	clear(b.memo)
+	b.nodes, b.memo = b.nodes[:0], map[question]Term{}
+	b.reindex(minIndexSize)
 	b.intern(node{width: 1})
 	b.intern(node{width: 1, k: 1})
 }
@@ -103,14 +105,40 @@ func (b *Builder) checkRoom() {
 	}
 }
 
-func (b *Builder) intern(n node) Term {
-	t, ok := b.numbers[n]
-	if !ok {
-		b.checkRoom()
-		t = Term(len(b.nodes))
-		b.nodes, b.numbers[n] = append(b.nodes, n), t
+const minIndexSize = 1024
+
+func (b *Builder) reindex(size int) {
+	b.index = append(b.index[:0], make([]int32, size)...)
+	for t := range b.nodes {
+		*b.slot(&b.nodes[t]) = int32(t + 1)
 	}
-	return t
+}
+
+// slot is where n is, or belongs, in the index. A Go map here would take most of a proof's time.
+func (b *Builder) slot(n *node) *int32 {
+	hash := n.k + uint64(n.width)<<56
+	for _, operand := range n.args {
+		hash = (hash ^ hash>>32 + uint64(operand)) * oddMultiplier
+	}
+	last := uint64(len(b.index) - 1)
+	for i := hash >> bits.LeadingZeros64(last); ; i = (i + 1) & last {
+		if position := b.index[i]; position == 0 || b.nodes[position-1] == *n {
+			return &b.index[i]
+		}
+	}
+}
+
+func (b *Builder) intern(n node) Term {
+	slot := b.slot(&n)
+	if *slot != 0 {
+		return Term(*slot - 1)
+	}
+	b.checkRoom()
+	b.nodes = append(b.nodes, n)
+	if *slot = int32(len(b.nodes)); 2*len(b.nodes) > len(b.index) {
+		b.reindex(4 * len(b.index))
+	}
+	return Term(len(b.nodes) - 1)
 }
 
 func (b *Builder) remember(q question, answer Term) Term {

@@ -42,7 +42,6 @@ func (v *Valuation) compute(n *node) uint64 {
 	case extract:
 		return x[0] >> n.k
 	case call:
-		const oddMultiplier = 0x9e3779b97f4a7c15
 		return bits.ReverseBytes64((x[0] + n.k<<48 + 1) * oddMultiplier) // any function will do
 	}
 	return compute(n.prim, v.builder.Width(n.args[0]), x)
