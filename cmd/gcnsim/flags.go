@@ -117,15 +117,24 @@ type runFunc = func(*cobra.Command, []string) error
 
 // withSolver has the solver open, if one is wanted, for as long as a command runs.
 func (f *checkFlags) withSolver(run runFunc) runFunc {
-	return func(cmd *cobra.Command, args []string) (err error) {
-		if f.prove || cmd.Flags().Changed("solver") {
-			if f.Solver, err = solver.Open(cmd.Context(), f.solver); err != nil {
-				return err
+	return func(cmd *cobra.Command, args []string) error {
+		defer func() {
+			if f.Solver != nil {
+				f.Solver.Close()
 			}
-			defer f.Solver.Close()
+		}()
+		if err := f.openSolverIf(cmd.Context(), f.prove || cmd.Flags().Changed("solver")); err != nil {
+			return err
 		}
 		return run(cmd, args)
 	}
+}
+
+func (f *checkFlags) openSolverIf(ctx context.Context, wanted bool) (err error) {
+	if wanted && f.Solver == nil {
+		f.Solver, err = solver.Open(ctx, f.solver)
+	}
+	return err
 }
 
 // A positive is a flag's number that must be at least 1.

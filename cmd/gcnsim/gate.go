@@ -90,6 +90,9 @@ func (c *gateCommand) plan(cmd *cobra.Command) (*gate.Gate, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := c.checks.openSolverIf(cmd.Context(), config.Thresholds.MinProved > 0); err != nil {
+		return nil, err
+	}
 	g := &gate.Gate{
 		Options: c.checks.Options, Targets: config.Targets, Thresholds: config.Thresholds, Accepted: config.Accepted,
 		NoCorpus: c.search.noCorpus, Shard: c.search.shard, Programs: cmp.Or(c.search.programs, config.Programs), Time: c.search.time,

@@ -97,7 +97,8 @@ func (p printer) report(r *verify.Report, took time.Duration) {
 			p.caseLine(c)
 		}
 	}
-	p.unchecked(r.Unchecked)
+	p.reasons("not checked", r.Unchecked)
+	p.reasons("not proved", r.Unproved)
 	for _, note := range r.Notes {
 		fmt.Fprintln(p, "note:", note)
 	}
@@ -140,12 +141,12 @@ func (p printer) caseLine(c verify.Case) {
 	fmt.Fprintln(p, p.styled(c.Verdict, fmt.Sprintf("%-12v", c.Verdict)), printable(line))
 }
 
-// unchecked gives the commonest reasons that generated programs went unchecked.
-func (p printer) unchecked(counts map[string]int) {
+// reasons gives the commonest reasons for what became of generated programs.
+func (p printer) reasons(what string, counts map[string]int) {
 	const shown = 3
 	reasons := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 	for _, reason := range reasons[:min(len(reasons), shown)] {
-		fmt.Fprintf(p, "not checked (%d): %s\n", counts[reason], printable(reason))
+		fmt.Fprintf(p, "%s (%d): %s\n", what, counts[reason], printable(reason))
 	}
 }
 

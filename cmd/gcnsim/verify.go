@@ -43,7 +43,7 @@ files, --llc and no --pass, their RUN lines decide what llc does.
 	c.passes.register(cmd)
 	c.checks.register(cmd)
 	c.output.register(cmd)
-	cmd.Flags().Var((*positive)(&c.programs), "programs", "how many programs to generate (default: 5000, or as many as --time allows)")
+	cmd.Flags().Var((*positive)(&c.programs), "programs", "how many programs to generate (default: 5000, 200 with --prove, or as many as --time allows)")
 	cmd.Flags().IntVar(&c.skip, "skip", 0, "start at the generated program with this number")
 	cmd.Flags().DurationVar(&c.time, "time", 0, "keep generating for this long, such as 60s")
 	cmd.Flags().BoolVar(&c.noCorpus, "no-corpus", false, "use generated programs only")

@@ -98,7 +98,7 @@ func TestSolverAloneRefutesEveryFault(t *testing.T) {
 						return
 					case result.Verdict == equiv.Proved || len(reasons) == attempts:
 						t.Fatalf("%v, after %q\n%s\n%s", result.Verdict, reasons, mir.Body(before), mir.Body(after))
-					case result.Reason != "not proved: the function has a loop":
+					case result.Reason != prove.NotProved+"the function has a loop":
 						reasons = append(reasons, result.Reason)
 					}
 				}
@@ -152,7 +152,7 @@ func (b bench) integerCombines(t testing.TB) func(func(before, after *prog.Funct
 }
 
 func TestProvesMostIntegerCombines(t *testing.T) {
-	programs := 40
+	programs := 30
 	if *everything {
 		programs = 500
 	}

@@ -137,11 +137,13 @@ func (c *comparison) addEffects() {
 	}
 }
 
-// observation is set if "before" defines some bit of an output.
-func (c *comparison) observation() term.Term {
+// observation is set if "before" defines some bit of an output, other than by
+// handing back the EXEC that it was given.
+func (c *comparison) observation(exec term.Term) term.Term {
 	var observed []term.Term
+	high, low := c.Halves(exec)
 	for _, g := range c.goals {
-		if g.spot.output != 0 && g.guard != term.False {
+		if isExec := g.before.val == low || g.before.val == high && c.before.lanes > 32; g.spot.output != 0 && g.guard != term.False && !isExec {
 			observed = append(observed, c.And(g.guard, c.NonZero(c.Not(g.before.undef))))
 		}
 	}

@@ -11,15 +11,13 @@ package prove
 import (
 	"cmp"
 	"errors"
-	"maps"
-	"slices"
+	"strings"
 
 	"github.com/gcnsim/gcnsim/equiv"
 	"github.com/gcnsim/gcnsim/equiv/input"
 	"github.com/gcnsim/gcnsim/equiv/prove/solver"
 	"github.com/gcnsim/gcnsim/equiv/prove/term"
 	"github.com/gcnsim/gcnsim/exec/micro"
-	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
@@ -28,6 +26,9 @@ const (
 	maxOps     = 20_000 // of each side
 	numSamples = 6
 )
+
+// NotProved starts the reason of a result that Prove leaves at Agree.
+const NotProved = "not proved: "
 
 // A Prover keeps its storage and the solver's answers between calls, so it
 // serves one goroutine. Its verdicts do not depend on earlier calls.
@@ -75,7 +76,7 @@ func (p *Prover) Prove(before, after *prog.Function, tested equiv.Result) equiv.
 	case err == nil:
 		tested.Verdict = equiv.Proved
 	default:
-		tested.Reason = "not proved: " + cmp.Or(p.broken, err).Error()
+		tested.Reason = strings.TrimSuffix(NotProved+cmp.Or(p.broken, err).Error()+"; "+tested.Reason, "; ")
 	}
 	return tested
 }
@@ -110,7 +111,7 @@ func (p *Prover) settle() (*equiv.Result, error) {
 	if confirmed != nil || err != nil {
 		return confirmed, err
 	}
-	return nil, cmp.Or(c.gap, p.checkExact(), p.checkObserved(c))
+	return nil, cmp.Or(c.gap, checkExact(p.before, p.after), p.checkObserved(c))
 }
 
 // compare runs both sides under a reading of the hardware. The cut points may be nil.
@@ -144,43 +145,9 @@ func (p *Prover) legal(c *comparison) []term.Term {
 	return append(p.inputs.legalExec(p.algebra.Builder, p.before), p.algebra.Not(p.algebra.Any(c.before.stuck...)))
 }
 
-// checkExact fails if the terms take for equal what may only look so, because
-// the model has a stand-in for it.
-func (p *Prover) checkExact() error {
-	if hasAddresses(p.before) || hasAddresses(p.after) {
-		return errors.New("the addresses of symbols and of code are not encoded")
-	}
-	if !maps.Equal(approximations(p.before), approximations(p.after)) {
-		return errors.New("the two sides do not use the same approximate instructions")
-	}
-	if micro.StackPointer(p.before, 1) != micro.StackPointer(p.after, 1) {
-		return errors.New("the two sides scale the stack pointer differently")
-	}
-	return nil
-}
-
-func hasAddresses(f *prog.Function) bool {
-	for _, in := range f.Instrs {
-		if in.Op.Kind == isa.GetPC || slices.ContainsFunc(in.Ops, func(o prog.Operand) bool { return o.Kind == prog.Symbolic }) {
-			return true
-		}
-	}
-	return false
-}
-
-func approximations(f *prog.Function) map[*isa.Row]int {
-	counts := map[*isa.Row]int{}
-	for _, in := range f.Instrs {
-		if in.Op.Has(isa.Approximate) {
-			counts[in.Op.Row]++
-		}
-	}
-	return counts
-}
-
 // checkObserved fails if the proof is vacuous: no legal input defines an output.
 func (p *Prover) checkObserved(c *comparison) error {
-	conditions := append(p.legal(c), c.observation())
+	conditions := append(p.legal(c), c.observation(p.inputs.exec(p.algebra.Builder)))
 	for _, sample := range p.samples {
 		if sample.Satisfies(conditions) {
 			return nil

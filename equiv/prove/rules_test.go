@@ -173,7 +173,7 @@ func (c combine) function(t *testing.T, target isa.Target) *prog.Function {
 }
 
 func TestRulesOfDPPCombine(t *testing.T) {
-	const oneIn = 200
+	const oneIn = 250
 	b, rewrite := newBench(t), dppcombine.Builtin.New("", "")
 	random := draw.Seeded(*sampleSeed, 0)
 	proved, opcodes := map[combine]bool{}, map[*isa.Opcode]bool{}

@@ -18,7 +18,7 @@ var batchSizes = [...]int{1, 7, 56, 64, 64, 128, 128, 256, 512, 1024}
 
 const (
 	maxOpenBatches = 3 // that end with neither a proof nor a witness
-	maxModels      = 6 // for one batch
+	maxLessons     = 6 // times that the solver is told about floats, for one pair
 )
 
 var (
@@ -30,7 +30,8 @@ var (
 // them, and looks for an input that misses one.
 type search struct {
 	*Prover
-	rivals []*comparison // under the other readings, once they are needed
+	lessons int
+	rivals  []*comparison // under the other readings, once they are needed
 }
 
 // refute gives a confirmed difference, or the reason that a goal is open, or
@@ -80,7 +81,7 @@ func (s *search) unsettled(c *comparison) []goal {
 func (s *search) pursue(goals []goal, legal []term.Term) (*equiv.Result, error) {
 	conditions := append(slices.Clone(legal), s.anyOf(goals, s.algebra.failure))
 	narrowed := false // to fewer than all the inputs that miss one
-	for range maxModels {
+	for {
 		status, values := s.solve(conditions)
 		switch {
 		case status != solver.Satisfiable && narrowed:
@@ -97,16 +98,16 @@ func (s *search) pursue(goals []goal, legal []term.Term) (*equiv.Result, error) 
 		if i := slices.IndexFunc(goals, func(g goal) bool { return g.refusal != "" && model.Of(g.guard) != 0 }); i >= 0 {
 			return nil, fmt.Errorf("some input leads to %s, which is not modelled", goals[i].refusal)
 		}
-		switch lessons := model.Lessons(conditions...); {
-		case !model.Satisfies(conditions) && len(lessons) > 0:
-			conditions = append(conditions, lessons...) // the solver chose results that no float operation gives
-		case !narrowed:
+		switch lessons, isReal := model.Lessons(conditions...), model.Satisfies(conditions); {
+		case !isReal && len(lessons) > 0 && s.lessons < maxLessons:
+			// The solver chose results that no float operation gives.
+			conditions, s.lessons = append(conditions, lessons...), s.lessons+1
+		case !narrowed && (isReal || len(lessons) == 0):
 			conditions, narrowed = append(conditions, s.beyondDoubt(goals)...), true
 		default:
 			return nil, errUnconfirmed
 		}
 	}
-	return nil, errUnconfirmed
 }
 
 func (s *search) anyOf(goals []goal, condition func(goal) term.Term) term.Term {

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -14,6 +15,7 @@ import (
 	"github.com/gcnsim/gcnsim/corpus/draw"
 	"github.com/gcnsim/gcnsim/corpus/gen"
 	"github.com/gcnsim/gcnsim/equiv/finding"
+	"github.com/gcnsim/gcnsim/equiv/prove"
 	"github.com/gcnsim/gcnsim/equiv/trial"
 	"github.com/gcnsim/gcnsim/internal/ordered"
 	"github.com/gcnsim/gcnsim/isa"
@@ -34,8 +36,11 @@ type Campaign struct {
 	Time     time.Duration
 }
 
-// DefaultPrograms is the size of a campaign that has no other limit.
-const DefaultPrograms = 5000
+// The size of a campaign that has no other limit, without a solver and with one.
+const (
+	DefaultPrograms = 5000
+	DefaultProofs   = 200
+)
 
 // EnoughFindings ends such a campaign early. Confirming a difference costs as
 // much as checking a hundred programs.
@@ -78,10 +83,13 @@ type judged struct {
 
 // Size is the number of programs to generate, or 0 if only time limits it.
 func (c *Campaign) Size() int {
-	if c.Programs == 0 && c.Time == 0 {
-		return DefaultPrograms
+	switch {
+	case c.Programs > 0 || c.Time > 0:
+		return c.Programs
+	case c.Solver != nil:
+		return DefaultProofs
 	}
-	return c.Programs
+	return DefaultPrograms
 }
 
 // Run carries out the campaign, and shrinks what fails.
@@ -198,17 +206,23 @@ func (c *Campaign) replay(b batch, i int) []string {
 }
 
 func (r *Report) countUnchecked(c *trial.Case) {
-	if !c.Verdict.IsUnchecked() && (c.Unmodelled == "" || c.Verdict.IsFinding()) {
-		return
+	if reasons, ok := strings.CutPrefix(c.Reason, prove.NotProved); ok {
+		first, _, _ := strings.Cut(reasons, ";")
+		countReason(&r.Unproved, first)
 	}
-	if r.Unchecked == nil {
-		r.Unchecked = map[string]int{}
+	if c.Verdict.IsUnchecked() || c.Unmodelled != "" && !c.Verdict.IsFinding() {
+		countReason(&r.Unchecked, c.Reason)
 	}
-	reason := c.Reason
-	if r.Unchecked[reason] == 0 && len(r.Unchecked) >= maxReasons {
+}
+
+func countReason(counts *map[string]int, reason string) {
+	if *counts == nil {
+		*counts = map[string]int{}
+	}
+	if (*counts)[reason] == 0 && len(*counts) >= maxReasons {
 		reason = "other reasons"
 	}
-	r.Unchecked[reason]++
+	(*counts)[reason]++
 }
 
 // recentHashes remembers about a million programs, in constant memory.

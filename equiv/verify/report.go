@@ -67,7 +67,9 @@ type Report struct {
 	// Unchecked counts the generated programs that were inconclusive or
 	// unsupported, by reason.
 	Unchecked map[string]int `json:"unchecked,omitempty"`
-	Notes     []string       `json:"notes,omitempty"`
+	// Unproved counts those that the solver was tried on in vain.
+	Unproved map[string]int `json:"unproved,omitempty"`
+	Notes    []string       `json:"notes,omitempty"`
 }
 
 // Totals are all that a run counts.

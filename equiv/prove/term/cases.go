@@ -89,6 +89,8 @@ func (b *Builder) rebuild(n node, copies map[Term]Term) Term {
 	switch {
 	case n.kind == primitive:
 		return b.Apply(n.prim, n.width, n.args)
+	case n.kind == sealed:
+		return n.args[0]
 	case n.kind == concat:
 		return b.Concat(n.args[0], n.args[1])
 	case n.kind == extract && n.width == 1:

@@ -26,7 +26,19 @@ func (b *Builder) branches(t, atom Term) (set, unset Term) {
 	return t, t
 }
 
-// decide is Select on one-bit terms.
+// maxBranches is the size at which a diagram becomes an atom, since some logic,
+// such as picking a lane by its number, has no small one.
+const maxBranches = 200
+
+// logic is Select on one-bit terms.
+func (b *Builder) logic(c, yes, no Term) Term {
+	t := b.decide(c, yes, no)
+	if b.nodes[t].branches < maxBranches {
+		return t
+	}
+	return b.intern(node{kind: sealed, width: 1, arity: 1, args: [3]Term{t}})
+}
+
 func (b *Builder) decide(c, yes, no Term) Term {
 	switch {
 	case c == True || yes == no:
@@ -54,7 +66,8 @@ func (b *Builder) decision(atom, set, unset Term) Term {
 	case set == True && unset == False:
 		return atom
 	}
-	return b.intern(node{kind: primitive, prim: lane.Select, width: 1, arity: 3, args: [3]Term{atom, set, unset}})
+	branches := min(1+int(b.nodes[set].branches)+int(b.nodes[unset].branches), maxBranches)
+	return b.intern(node{kind: primitive, prim: lane.Select, width: 1, arity: 3, args: [3]Term{atom, set, unset}, branches: uint8(branches)})
 }
 
 // restrict is Given for one-bit terms: Coudert and Madre's operator.
@@ -77,7 +90,7 @@ func (b *Builder) restrict(t, care Term) Term {
 	case care1 == False:
 		t = b.restrict(t0, care0)
 	case t1 == t0:
-		t = b.restrict(t, b.Or(care1, care0))
+		t = b.restrict(t, b.decide(care1, True, care0))
 	default:
 		t = b.decision(atom, b.restrict(t1, care1), b.restrict(t0, care0))
 	}
@@ -109,7 +122,7 @@ func (b *Builder) Given(t, fact Term) Term {
 func (b *Builder) Select(c, yes, no Term) Term {
 	switch w := b.Width(yes); {
 	case w == 1 || c <= True || yes == no:
-		return b.decide(c, yes, no)
+		return b.logic(c, yes, no)
 	case w == 64:
 		yesHigh, yesLow := b.Halves(yes)
 		noHigh, noLow := b.Halves(no)

@@ -39,11 +39,11 @@ func (b *Builder) Apply(p *lane.Prim, w lane.Width, args [3]Term) Term {
 	case p == lane.Select:
 		return b.Select(x, y, n.args[2])
 	case w == 1 && p == lane.And:
-		return b.decide(x, y, False)
+		return b.logic(x, y, False)
 	case w == 1 && p == lane.Or:
-		return b.decide(x, True, y)
+		return b.logic(x, True, y)
 	case w == 1 && p == lane.Xor:
-		return b.decide(x, b.decide(y, False, True), y)
+		return b.logic(x, b.decide(y, False, True), y)
 	case p.Commutative && b.comesAfter(x, y):
 		n.args[0], n.args[1] = y, x
 	}

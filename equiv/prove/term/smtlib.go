@@ -144,6 +144,8 @@ func (s *script) spell(q *Query, n *node, names []string) string {
 		return list("=", bitOf(x[0], int(n.k)), "#b1")
 	case n.kind == extract:
 		return fmt.Sprintf("((_ extract %d %d) %s)", n.k+uint64(n.width)-1, n.k, x[0])
+	case n.kind == sealed:
+		return x[0]
 	case n.kind == call:
 		return named(s.declare(fmt.Sprint("f", n.k), widths, n.width))(0, x)
 	case n.prim.IsFloat():

@@ -31,6 +31,7 @@ const (
 	concat                // of a high and a low half
 	extract               // from bit k up
 	call                  // of the unknown function k
+	sealed                // a decision diagram, as an atom
 	primitive             // prim
 )
 
@@ -44,6 +45,7 @@ type node struct {
 	// gathered says that the node was put together from single bits, or is
 	// bitwise logic on one that was.
 	gathered bool
+	branches uint8 // in a decision diagram, unfolded into a tree; at most maxBranches
 }
 
 func (n *node) operands() []Term { return n.args[:n.arity] }
@@ -233,7 +235,7 @@ func (b *Builder) Bit(t Term, i int) Term {
 		return b.Bit(n.args[1-i/half], i%half)
 	case n.kind == extract:
 		return b.Bit(n.args[0], i+int(n.k))
-	case !isBitwise(n.prim):
+	case !isBitwise(n.prim) || b.isChoiceOfData(&n):
 		return b.part(t, i, 1)
 	}
 	q := question{askBit, t, Term(i), 0}
@@ -248,4 +250,10 @@ func (b *Builder) Bit(t Term, i int) Term {
 
 func isBitwise(p *lane.Prim) bool {
 	return p == lane.And || p == lane.Or || p == lane.Xor || p == lane.Select
+}
+
+// isChoiceOfData reports whether n selects between words that look like no
+// masks. Reading across lanes makes thousands, and their bits have no logic to show.
+func (b *Builder) isChoiceOfData(n *node) bool {
+	return n.prim == lane.Select && !n.gathered && b.nodes[n.args[1]].kind != constant && b.nodes[n.args[2]].kind != constant
 }

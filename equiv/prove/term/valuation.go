@@ -39,7 +39,7 @@ func (v *Valuation) compute(n *node) uint64 {
 		return v.variables[n.k]
 	case concat:
 		return x[0]<<(n.width/2) | x[1]
-	case extract:
+	case extract, sealed:
 		return x[0] >> n.k
 	case call:
 		return bits.ReverseBytes64((x[0] + n.k<<48 + 1) * oddMultiplier) // any function will do
