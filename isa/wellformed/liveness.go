@@ -46,6 +46,10 @@ func (c *checker) liveness() {
 			w.reserved.Add(reg)
 		}
 	}
+	// Such objects may need the base pointer, which LLVM reserves without saying so.
+	if slices.ContainsFunc(c.f.Stack, func(o prog.StackObject) bool { return o.Fixed || o.Size == 0 }) {
+		w.reserved.Add(isa.S(34, 1))
+	}
 	for b := range c.f.Blocks {
 		w.walkBlock(b)
 		c.instr = -1
