@@ -46,8 +46,8 @@ func (c *checker) liveness() {
 			w.reserved.Add(reg)
 		}
 	}
-	// Such objects may need the base pointer, which LLVM reserves without saying so.
-	if slices.ContainsFunc(c.f.Stack, func(o prog.StackObject) bool { return o.Fixed || o.Size == 0 }) {
+	// A frame that is realigned has a base pointer, which LLVM reserves without saying so.
+	if slices.ContainsFunc(c.f.Stack, func(o prog.StackObject) bool { return o.Align > 16 }) {
 		w.reserved.Add(isa.S(34, 1))
 	}
 	for b := range c.f.Blocks {
