@@ -169,11 +169,11 @@ func (p Pipeline) Args() []string {
 	return args
 }
 
-// Label is the name of p, which is empty for the zero Pipeline: that of two
-// functions that were given, not made by a pass.
+// Label is the name of p. A pipeline with no Pass cannot be run again, and
+// names what made two functions that were given, if that is known.
 func (p Pipeline) Label() string {
 	if p.Pass == nil {
-		return ""
+		return strings.Join(p.Passes, ",")
 	}
 	return p.Name()
 }

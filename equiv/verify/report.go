@@ -64,6 +64,8 @@ type Report struct {
 	// Cases lists every function of a named file, and every distinct finding
 	// among generated programs.
 	Cases []Case `json:"cases"`
+	// Functions sums up each function where Cases has several stages of it.
+	Functions []Case `json:"functions,omitempty"`
 	// Unchecked counts the generated programs that were inconclusive or
 	// unsupported, by reason.
 	Unchecked map[string]int `json:"unchecked,omitempty"`
@@ -183,7 +185,11 @@ func (r *Report) Status() int {
 	case r.Summary.Count(equiv.Verdict.IsEvidence) == 0:
 		return StatusUnchecked
 	}
-	for _, c := range r.Cases {
+	functions := r.Cases
+	if r.Functions != nil {
+		functions = r.Functions
+	}
+	for _, c := range functions {
 		if c.Verdict.IsUnchecked() {
 			return StatusUnchecked
 		}

@@ -26,12 +26,12 @@ func (l *lowerer) layOutFrame() {
 		l.slots = make([]slot, len(l.f.Stack))
 		end := 0
 		for i, object := range l.f.Stack {
-			if object.Fixed {
+			if object.Fixed || object.Placed {
 				l.slots[i].offset, end = object.Offset, max(end, object.Offset+object.Size)
 			}
 		}
 		for i, object := range l.f.Stack {
-			if align := max(object.Align, 1); !object.Fixed {
+			if align := max(object.Align, 1); !object.Fixed && !object.Placed {
 				l.slots[i].offset = (end + align - 1) / align * align
 				end = l.slots[i].offset + object.Size
 			}

@@ -103,6 +103,8 @@ func (m *Module) param(item []string) (p prog.Param, size, align int) {
 			p.NoAlias = true
 		case "inreg":
 			p.InReg = true
+		case "byval":
+			p.ByValue = true
 		case "zeroext":
 			p.ZeroExt = true
 		case "signext":

@@ -74,9 +74,11 @@ func (r *reader) function(d document) *prog.Function {
 	h.stack = slices.Clone(f.Stack)
 	p.readInfo(d.find("machineFunctionInfo"))
 	if frame := d.find("frameInfo"); strings.Contains(frame.text, "stackSize") {
-		f.ABI.StackBytes = decode[struct {
-			Size int `yaml:"stackSize"`
-		}](r, frame).Size
+		info := decode[struct {
+			Size    int  `yaml:"stackSize"`
+			LaidOut bool `yaml:"isCalleeSavedInfoValid"`
+		}](r, frame)
+		f.ABI.StackBytes, f.ABI.FrameLaidOut = info.Size, info.LaidOut
 	}
 	if style := body.value(); style != "" && style != "''" && style[0] != '|' {
 		r.failAt(body.at, "expected \"body: |\", with the blocks on the lines below")

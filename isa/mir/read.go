@@ -57,7 +57,7 @@ func OriginOf(f *prog.Function) Origin {
 // Inherit makes after, which was read from what llc made of before, stand alone
 // again: it gets the name of before, and sheds the IR that Print made up.
 func Inherit(after, before *prog.Function) {
-	after.Name = before.Name
+	after.Name, after.Module, after.Compiled = before.Name, before.Module, before.Compiled
 	h, old := *headerOf(after), headerOf(before)
 	h.features = old.features
 	if old.origin.IR == nil {
@@ -127,6 +127,7 @@ func Read(file string, data []byte, opts Options) (m *prog.Module, err error) {
 	m.LLVM = r.shown
 	for i, d := range documents {
 		m.Functions[i] = r.function(d)
+		m.Functions[i].Module = m
 	}
 	return m, nil
 }

@@ -26,6 +26,10 @@ type ABI struct {
 	LDSBytes                   int
 	StackBytes                 int // of a frame that is already laid out
 
+	// FrameLaidOut says that the prologue and the epilogue are there, so that the
+	// function must itself keep what the calling convention preserves.
+	FrameLaidOut bool
+
 	CodeObject int // the version, which fixes a kernel's hidden arguments; 0 if not stated
 	// PreloadedArguments are the SGPRs that get a copy of the argument segment
 	// from PreloadOffset on.
@@ -50,6 +54,7 @@ type Param struct {
 	Align     int // of what a pointer points to; 0 if not stated
 
 	NoAlias, InReg, ZeroExt, SignExt bool
+	ByValue                          bool // what it points to is passed instead, on the stack
 }
 
 // A Preload is a value that hardware or the caller puts in a register.

@@ -37,7 +37,14 @@ type Function struct {
 	Stack   []StackObject
 	Symbols []Symbol
 
+	// Module holds the functions that it calls and the constants that it reads.
+	// It is nil for generated code.
+	Module *Module
+
 	TracksLiveness bool // blocks list their live-in registers
+	// Compiled says that it is a stage of a whole compilation, and so has the
+	// IR's rules: running off a block, for one, is reaching "unreachable".
+	Compiled bool
 	// Unsupported names something outside the instructions that is not
 	// modelled, such as the processor. Such a function can only be printed.
 	Unsupported string
@@ -62,6 +69,7 @@ type StackObject struct {
 	Size, Align int
 	Offset      int
 	Fixed       bool // placed by the calling convention
+	Placed      bool // Offset is where it will be once the frame is laid out
 	Spill       bool
 	HoldsSGPRs  bool // MIR's "stack-id: sgpr-spill"
 }

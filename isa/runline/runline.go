@@ -73,6 +73,12 @@ func appendCommands(lines []Line, script string, number int) []Line {
 	return lines
 }
 
+// Of is the command that has these arguments.
+func Of(args []string) (l Line) {
+	l.readArgs(args)
+	return l
+}
+
 func isLLC(program string) bool { return program == "llc" || strings.HasPrefix(program, "llc-") }
 
 // split cuts a script into words and operators, and takes the quotes off.
