@@ -31,6 +31,8 @@ type Options struct {
 	// the fast one saw no difference, because it had to skip lanes that may be
 	// defined in part. Each costs as much as some hundred fast inputs.
 	Replays int
+	// KeepsInputs fills in Result.Useful.
+	KeepsInputs bool
 }
 
 // DefaultInputs is enough to meet every style of input under a full and under
@@ -43,6 +45,9 @@ const (
 	minSteps      = 4096
 	stepsPerInstr = 64
 	slowdown      = 16
+	// A function with parameters that ends on no input may well loop a fixed
+	// number of times. It gets a few inputs with many more steps.
+	longSteps, longInputs = 1 << 19, 3
 )
 
 // A Checker compares functions. It keeps its storage between calls, so it
@@ -64,13 +69,14 @@ type Checker struct {
 // progress is what the inputs tried so far have shown.
 type progress struct {
 	Result
-	replays, probes int
-	excused         int // inputs whose difference another reading of the hardware takes away
-	exercised       bool
-	comparedAny     bool
-	nansHidden      bool
-	doubt           string // why the verdict cannot be Agree
-	dropped         error  // why the first useless input was dropped
+	replays, probes, conventionRuns int
+	ranOut                          bool // "before" did, of steps
+	excused                         int  // inputs whose difference another reading of the hardware takes away
+	exercised                       bool
+	comparedAny                     bool
+	nansHidden                      bool
+	doubt                           string // why the verdict cannot be Agree
+	dropped                         error  // why the first useless input was dropped
 }
 
 // NewChecker makes a Checker on the fastest back end.
@@ -79,7 +85,8 @@ func NewChecker(options Options) *Checker {
 	c := &Checker{options: options, backend: kernel.Fastest(), inputs: input.NewSource(options.Seed)}
 	c.fast = pair{before: newMachine(exec.NewFast(c.backend)), after: newMachine(exec.NewFast(c.backend))}
 	c.precise = pair{before: newMachine(exec.NewPrecise()), after: newMachine(exec.NewPrecise())}
-	c.precise.before.detectRaces()
+	c.fast.before.isBefore, c.precise.before.isBefore = true, true
+	c.precise.before.refuseIllegalInputs()
 	c.precise.after.wave.PressOn = true
 	return c
 }
@@ -123,6 +130,11 @@ func (c *Checker) check(before, after *prog.Function, given []*input.Input, draw
 			c.try(c.inputs.Input(n - len(given)))
 		}
 	}
+	for n := 0; n < min(drawn, longInputs) && c.ranOut && !c.comparedAny && c.Witness == nil && len(before.ABI.Params) > 0; n++ {
+		in := c.inputs.Input(n)
+		in.Steps = longSteps
+		c.try(in)
+	}
 	return c.conclude()
 }
 
@@ -142,15 +154,17 @@ func NewProblem(before, after *prog.Function) (problem wellformed.Problem, ok bo
 	return problem, false
 }
 
-func (c *Checker) beforeLimit() int { return minSteps + stepsPerInstr*len(c.change.Before.Instrs) }
+func (c *Checker) beforeLimit(in *input.Input) int {
+	return max(minSteps+stepsPerInstr*len(c.fast.before.program.Instrs), min(in.Steps, longSteps))
+}
 
-func afterLimit(before *machine) int { return minSteps + slowdown*before.wave.Retired() }
+func afterLimit(before *machine) int { return minSteps + slowdown*before.retired() }
 
 // try runs one input on the fast engine, and replays it if that leaves doubt.
 func (c *Checker) try(in *input.Input) {
 	p := &c.fast
-	cause := p.before.run(in, chance{}, c.beforeLimit())
-	c.WaveInstructions += p.before.wave.Retired()
+	cause := p.before.run(in, chance{}, c.beforeLimit(in))
+	c.WaveInstructions += p.before.retired()
 	if cause != exec.Exited {
 		// The fast engine may have taken a partly defined value for undefined.
 		if cause != exec.OutOfSteps && cause != exec.Refused && c.mayReplay() {
@@ -162,7 +176,7 @@ func (c *Checker) try(in *input.Input) {
 	}
 	cause = p.after.run(in, chance{}, afterLimit(p.before))
 	c.Inputs++
-	c.WaveInstructions += p.after.wave.Retired()
+	c.WaveInstructions += p.after.retired()
 	if cause == exec.OutOfSteps && c.doubt != "" {
 		return // one search for a repeated state is enough
 	}
@@ -179,6 +193,7 @@ func (c *Checker) try(in *input.Input) {
 	default:
 		c.credit(p, in, t)
 	}
+	c.checkConvention(in)
 }
 
 // hideNaNs follows a suspicion that came to nothing. Its usual cause is the
@@ -200,7 +215,7 @@ func (c *Checker) mayReplay() bool {
 
 // drop discards an input on which "before" has no defined behaviour.
 func (c *Checker) drop(stop exec.Stop) {
-	if c.dropped == nil {
+	if c.ranOut = c.ranOut || stop.Cause == exec.OutOfSteps; c.dropped == nil {
 		c.dropped = cmp.Or(stop.Err, errors.New(stop.String()))
 	}
 }

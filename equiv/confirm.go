@@ -71,7 +71,7 @@ func (c *Checker) runBefore(in *input.Input, readings micro.Readings) bool {
 		}
 		c.preciseLoaded, c.readings = true, readings
 	}
-	if c.precise.before.run(in, chance{}, c.beforeLimit()) != exec.Exited {
+	if c.precise.before.run(in, chance{}, c.beforeLimit(in)) != exec.Exited {
 		c.drop(c.precise.before.stop)
 		return false
 	}
@@ -159,7 +159,7 @@ func (c *Checker) dropAddresses(in *input.Input, spots map[spot]mismatch) {
 		return
 	}
 	p := &c.precise
-	if p.before.run(in, chance{stack: 1}, c.beforeLimit()) != exec.Exited || !p.matchExits() {
+	if p.before.run(in, chance{stack: 1}, c.beforeLimit(in)) != exec.Exited || !p.matchExits() {
 		clear(spots)
 		return
 	}
@@ -175,7 +175,7 @@ func (c *Checker) dropAddresses(in *input.Input, spots map[spot]mismatch) {
 func (c *Checker) wrongEnding(cause exec.Cause, limit int) string {
 	p := &c.precise
 	switch {
-	case cause == exec.OutOfSteps && p.after.repeatsItself(limit):
+	case cause == exec.OutOfSteps && !p.after.hasCompany() && p.after.repeatsItself(limit):
 		return "it never ends: its state repeats"
 	case cause == exec.OutOfSteps:
 		c.doubt = "only the changed function runs out of steps"

@@ -20,6 +20,9 @@ const maxProbes = 8
 // anything about the change.
 func (c *Checker) credit(p *pair, in *input.Input, agreed tally) {
 	c.comparedAny = c.comparedAny || agreed.compared > 0
+	if c.options.KeepsInputs && agreed.compared > 0 {
+		c.Useful = append(c.Useful, in.Clone())
+	}
 	isPartial := in.Exec != c.before.Target.AllLanes()
 	if agreed.compared == 0 || c.UnderPartialExec || c.exercised && !isPartial || c.probes-maxProbes >= c.options.Replays {
 		return
@@ -56,9 +59,9 @@ func (c *Checker) probe(p *pair, m *machine, side *change.Side, in *input.Input,
 	}
 	// What a pass only deleted should reach nothing. Having run is all that it can show.
 	onlyDeleted := c.change.After.Count == 0
-	limit, current, isStarved := m.wave.Retired(), int32(-1), false
+	limit, current, isStarved := m.retired(), int32(-1), false
 	cause := m.watch(in, chance{}, limit, func(op *micro.Op) bool {
-		if op.Instr < 0 || !side.Touched[op.Instr] {
+		if !side.Touches(op.Instr) {
 			return true
 		}
 		if op.Instr != current {

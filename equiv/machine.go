@@ -1,6 +1,9 @@
 package equiv
 
 import (
+	"encoding/binary"
+	"math"
+
 	"github.com/gcnsim/gcnsim/equiv/input"
 	"github.com/gcnsim/gcnsim/exec"
 	"github.com/gcnsim/gcnsim/exec/micro"
@@ -16,30 +19,77 @@ type machine struct {
 	wave    *exec.Wave
 	memory  sim.Sparse
 	races   *sim.RaceDetector // nil where races go unnoticed
+	audit   *auditor          // nil where illegal accesses do
+	group
 
-	liveIns  []micro.Place // of the inputs' registers, which are the same in each
-	contents input.Memory
-	rubbish  uint64
-	stop     exec.Stop // of the last run
+	isBefore      bool
+	pointsToStack bool // see isCallersObject
+	globals       []global
+	liveIns       []micro.Place // of the inputs' registers, which are the same in each
+
+	// The state of the last run.
+	contents       input.Memory
+	stackArguments input.Words
+	stackBase      uint64
+	isLaunched     bool
+	rubbish        uint64
+	stop           exec.Stop
 }
 
 func newMachine(wave *exec.Wave) *machine {
-	m := &machine{wave: wave}
+	m := &machine{wave: wave, group: group{waves: []*exec.Wave{wave}}}
 	wave.Memory, m.memory.Initial = &m.memory, m.initialDword
 	return m
 }
 
-func (m *machine) detectRaces() {
+// refuseIllegalInputs makes m fault on races, and on accesses that the IR rules out.
+func (m *machine) refuseIllegalInputs() {
 	m.races = &sim.RaceDetector{Memory: &m.memory}
-	m.wave.Memory = m.races
+	m.audit = &auditor{Memory: m.races, m: m, constant: map[sim.Location]bool{}, stored: map[sim.Location]bool{}}
+	m.wave.Memory = m.audit
 }
 
+// initialDword leaves the function's own frame undefined.
 func (m *machine) initialDword(at sim.Location) lane.Word {
-	x := m.contents.At(at)
-	if x.Undef != 0 {
-		x.Val = uint64(exec.Rubbish(m.rubbish, at.Address))
+	if at.Space == isa.Private && !m.isCallersObject(at) {
+		if index := (uint64(uint32(at.Address)) - m.stackBase) / 4; index < uint64(len(m.stackArguments)) {
+			return lane.Word{Val: uint64(m.stackArguments[index])}
+		}
+		return lane.Word{Val: uint64(exec.Rubbish(m.rubbish, at.Address)), Undef: math.MaxUint32}
 	}
-	return x
+	if m.isLaunched {
+		if x, ok := m.dispatch.Initial(at); ok {
+			return x
+		}
+	}
+	for _, g := range m.globals {
+		if offset := at.Address - g.address; offset < uint64(len(g.data)) && at.Space == isa.Global {
+			var dword [4]byte
+			copy(dword[:], g.data[offset:])
+			return lane.Word{Val: uint64(binary.LittleEndian.Uint32(dword[:]))}
+		}
+	}
+	return m.contents.At(at)
+}
+
+// A global is the initial contents of one that the code names.
+type global struct {
+	address uint64
+	data    []byte
+}
+
+func appendGlobals(globals []global, module *prog.Module, p *micro.Program) []global {
+	var last *prog.Function
+	for i := range p.Instrs {
+		f := p.FunctionOf(int32(i))
+		for n := 0; f != last && n < len(f.Symbols); n++ {
+			if data := module.Data(f.Symbols[n].Global); data != nil {
+				globals = append(globals, global{micro.MadeUpAddress(f.Symbols[n].Global), data})
+			}
+		}
+		last = f
+	}
+	return globals
 }
 
 // A pair is the two machines of one engine.
@@ -53,12 +103,24 @@ type pair struct {
 }
 
 // LowerPair lowers the two sides of a comparison, each as it is to be read.
+// Both call the functions of "before"'s module, so that a callee's faults stay
+// its own. If one of those cannot be run, calls are compared by their arguments.
 func LowerPair(mine, theirs *micro.Program, before, after *prog.Function, options micro.Options) error {
 	options.Weakest, options.OpaqueCalls = true, true
+	if before.Module != nil && len(before.Symbols) > 0 {
+		if options.Functions = before.Module.ByName(); lowerPair(mine, theirs, before, after, options) == nil {
+			return nil
+		}
+		options.Functions = nil
+	}
+	return lowerPair(mine, theirs, before, after, options)
+}
+
+func lowerPair(mine, theirs *micro.Program, before, after *prog.Function, options micro.Options) error {
 	if err := mine.Lower(before, options); err != nil {
 		return err
 	}
-	return theirs.Lower(after, micro.Options{Readings: options.Readings, AtLeast: mine.Physical, OpaqueCalls: true})
+	return theirs.Lower(after, micro.Options{Readings: options.Readings, AtLeast: mine.Physical, Functions: options.Functions, OpaqueCalls: true})
 }
 
 func (p *pair) load(before, after *prog.Function, options micro.Options) error {
@@ -66,20 +128,25 @@ func (p *pair) load(before, after *prog.Function, options micro.Options) error {
 	if err := LowerPair(&p.before.program, &p.after.program, before, after, options); err != nil {
 		return err
 	}
-	p.before.loadProgram()
-	p.after.loadProgram()
+	p.before.loadProgram(before)
+	p.after.loadProgram(before)
 	return nil
 }
 
-func (m *machine) loadProgram() {
+func (m *machine) loadProgram(before *prog.Function) {
 	m.wave.Load(&m.program)
-	m.liveIns = m.liveIns[:0]
+	m.liveIns, m.globals, m.launch, m.loaded = m.liveIns[:0], m.globals[:0], nil, 1
+	m.pointsToStack = input.PointsToStack(before.ABI)
+	if before.Module != nil && len(before.Module.Globals) > 0 {
+		m.globals = appendGlobals(m.globals, before.Module, &m.program)
+	}
 }
 
 // A chance settles what no program may rely on.
 type chance struct {
 	rubbish uint64 // the seed for the contents of undefined registers
 	stack   uint64 // which of several places the stack is in
+	marked  bool   // the registers that the input leaves out hold marks instead
 }
 
 // start puts m in an initial state.
@@ -87,9 +154,10 @@ func (m *machine) start(in *input.Input, luck chance) {
 	w := m.wave
 	w.Reset(luck.rubbish)
 	m.memory.Reset()
-	m.contents, m.rubbish = in.Memory, luck.rubbish
-	if m.races != nil {
+	m.contents, m.stackArguments, m.isLaunched, m.rubbish = in.Memory, in.Stack, in.Launch != nil, luck.rubbish
+	if m.audit != nil {
 		m.races.Synchronise()
+		m.audit.reset()
 	}
 	for _, r := range in.Registers[len(m.liveIns):] {
 		place, _ := m.program.Locate(prog.Use(r.Reg))
@@ -103,7 +171,14 @@ func (m *machine) start(in *input.Input, luck chance) {
 		}
 	}
 	w.SetScalar(micro.Exec, 2, lane.Word{Val: in.Exec})
-	m.placeStack(stackSpacing * (1 + luck.stack))
+	if f := m.program.Function; f.Compiled && f.ABI.Convention != prog.Callable {
+		m.placeStack(stackSpacing * luck.stack) // where laying out the frame will put it
+	} else {
+		m.placeStack(stackSpacing * (1 + luck.stack))
+	}
+	if luck.marked {
+		m.mark()
+	}
 }
 
 // stackSpacing is the distance, in a lane's bytes, between the places that the
@@ -111,6 +186,7 @@ func (m *machine) start(in *input.Input, luck chance) {
 const stackSpacing = 0x1000
 
 func (m *machine) placeStack(base uint64) {
+	m.stackBase = base
 	m.wave.SetScalar(micro.FrameBase, 1, lane.Word{Val: base})
 	for _, r := range StackRegisters(&m.program) {
 		m.wave.SetScalar(micro.Reg(r.Index), 1, lane.Word{Val: uint64(micro.StackPointer(m.program.Function, uint32(base)))})
@@ -120,7 +196,7 @@ func (m *machine) placeStack(base uint64) {
 // StackRegisters are those that point to p's stack at its entry, whatever the input.
 func StackRegisters(p *micro.Program) []isa.Reg {
 	switch own := p.Function.ABI.StackPointer; {
-	case !p.TouchesMemory:
+	case !p.TouchesMemory && !p.Function.Compiled:
 		return nil
 	case own.File == isa.SGPR:
 		return []isa.Reg{isa.SPReg, isa.FPReg, own}
@@ -128,32 +204,56 @@ func StackRegisters(p *micro.Program) []isa.Reg {
 	return []isa.Reg{isa.SPReg, isa.FPReg}
 }
 
-// run executes an input to its end. With one wave, a barrier has nobody to wait for.
+// run executes an input to its end.
 func (m *machine) run(in *input.Input, luck chance, limit int) exec.Cause {
-	m.start(in, luck)
-	for m.stop = m.wave.Run(limit); m.stop.Cause == exec.AtBarrier; m.stop = m.wave.Run(limit) {
-		if m.races != nil {
-			m.races.Synchronise()
+	return m.watch(in, luck, limit, nil)
+}
+
+// watch is run, with a call after each micro-operation unless the observer is
+// nil. It ends early if that returns false.
+func (m *machine) watch(in *input.Input, luck chance, limit int, observer func(*micro.Op) bool) exec.Cause {
+	m.longest = 0
+	if in.Launch != nil {
+		m.runLaunch(in, luck, limit, observer)
+	} else {
+		// With one wave, a barrier has nobody to wait for.
+		for m.start(in, luck); m.advance(limit, observer) == exec.AtBarrier; {
+			m.synchronise()
 		}
+	}
+	if m.stop.Cause == exec.Exited && m.isCutShort() {
+		m.stop.Cause, m.stop.Err = exec.MemoryFault, errCutShort
 	}
 	return m.stop.Cause
 }
 
-// watch is run, with a call after each micro-operation. It ends early if that
-// returns false.
-func (m *machine) watch(in *input.Input, luck chance, limit int, after func(*micro.Op) bool) exec.Cause {
-	m.start(in, luck)
+// advance runs the current wave up to a barrier, or until it stops.
+func (m *machine) advance(limit int, observer func(*micro.Op) bool) exec.Cause {
+	if observer == nil {
+		m.stop = m.wave.Run(limit)
+		return m.stop.Cause
+	}
 	for {
 		m.stop = m.wave.Step(limit)
-		running := m.stop.Cause == exec.Stepped || m.stop.Cause == exec.AtBarrier
-		if m.stop.Cause == exec.AtBarrier && m.races != nil {
-			m.races.Synchronise()
+		cause := m.stop.Cause
+		if (cause == exec.Stepped || cause == exec.AtBarrier || cause == exec.Exited) && !observer(m.stop.Op) && cause != exec.Exited {
+			m.stop.Cause = exec.Stepped
+			return exec.Stepped
 		}
-		if !running && m.stop.Cause != exec.Exited || !after(m.stop.Op) || !running {
-			return m.stop.Cause
+		if cause != exec.Stepped {
+			return cause
 		}
 	}
 }
+
+func (m *machine) synchronise() {
+	if m.races != nil {
+		m.races.Synchronise()
+	}
+}
+
+// retired is the most instructions that a wave executed in the last run.
+func (m *machine) retired() int { return max(m.longest, m.wave.Retired()) }
 
 // exit is the instruction through which the last run left, or nil if it ran off the end.
 func (m *machine) exit() *prog.Instr { return m.program.Exits[m.stop.Op.Imm].Instr }

@@ -2,6 +2,7 @@ package equiv
 
 import (
 	"fmt"
+	"math"
 	"math/bits"
 
 	"github.com/gcnsim/gcnsim/exec/kernel"
@@ -16,6 +17,11 @@ import (
 type Output struct {
 	Operand       prog.Operand // as "before" names it
 	Before, After micro.Place
+}
+
+// Ignored has the bits of each word that are not handed over: the other half of a 16-bit register.
+func (o *Output) Ignored() uint64 {
+	return [...]uint64{isa.Lo16: 0xffff0000, isa.Hi16: 0xffff}[o.Operand.Reg.Part|o.Operand.Sub.Part]
 }
 
 // MatchOutputs pairs the registers that two exits hand over: physical ones by
@@ -41,7 +47,7 @@ func MatchOutputs(outputs []Output, before, after *micro.Program, beforeExit, af
 			continue
 		}
 		other, located := after.Locate(partner)
-		if !located || mine.Words != other.Words || mine.File != other.File {
+		if !located || mine.Words != other.Words || mine.File != other.File || o.Sub.Part != partner.Sub.Part {
 			return outputs, false
 		}
 		outputs = append(outputs, Output{o, mine, other})
@@ -109,6 +115,7 @@ func (p *pair) eachSpot(visit func(s spot, before, after lane.Word)) {
 	before, after := p.before.wave, p.after.wave
 	active := before.Mask(micro.Exec).Val
 	for _, o := range p.outputs {
+		observed := func(x lane.Word) lane.Word { return lane.Word{Val: x.Val &^ o.Ignored(), Undef: x.Undef | o.Ignored()} }
 		if o.Operand.Reg.IsSpecial() && o.Before.Words == 2 {
 			visit(spot{output: o.Operand, lane: scalarLane}, before.Scalar(o.Before.Reg, 2), after.Scalar(o.After.Reg, 2))
 			continue
@@ -116,12 +123,12 @@ func (p *pair) eachSpot(visit func(s spot, before, after lane.Word)) {
 		for word := range micro.Reg(o.Before.Words) {
 			mine, theirs := o.Before.Reg+word, o.After.Reg+word
 			if o.Before.File == micro.Scalar {
-				visit(spot{output: o.Operand, word: int(word), lane: scalarLane}, before.Scalar(mine, 1), after.Scalar(theirs, 1))
+				visit(spot{output: o.Operand, word: int(word), lane: scalarLane}, observed(before.Scalar(mine, 1)), observed(after.Scalar(theirs, 1)))
 				continue
 			}
 			for rest := active; rest != 0; rest &= rest - 1 {
 				n := bits.TrailingZeros64(rest)
-				visit(spot{output: o.Operand, word: int(word), lane: n}, before.Lane(mine, 1, n), after.Lane(theirs, 1, n))
+				visit(spot{output: o.Operand, word: int(word), lane: n}, observed(before.Lane(mine, 1, n)), observed(after.Lane(theirs, 1, n)))
 			}
 		}
 	}
@@ -129,15 +136,15 @@ func (p *pair) eachSpot(visit func(s spot, before, after lane.Word)) {
 }
 
 // eachStoredSpot yields the dwords that either side stored to, some of them
-// twice. The stack is a function's own business.
+// twice. Its frame is a function's own business.
 func (p *pair) eachStoredSpot(visit func(s spot, before, after lane.Word)) {
 	for at, mine := range p.before.memory.Written {
-		if at.Space != isa.Private {
+		if at.Space != isa.Private || p.before.isCallersObject(at) {
 			visit(spot{address: at, lane: scalarLane}, mine, p.after.memory.Read(at))
 		}
 	}
 	for at, theirs := range p.after.memory.Written {
-		if at.Space != isa.Private {
+		if at.Space != isa.Private || p.before.isCallersObject(at) {
 			visit(spot{address: at, lane: scalarLane}, p.before.memory.Read(at), theirs)
 		}
 	}
@@ -163,6 +170,9 @@ func (p *pair) compare(backend kernel.Backend) (t tally) {
 	active := before.Mask(micro.Exec).Val
 	for i := range p.outputs {
 		o := &p.outputs[i]
+		if o.Operand.Reg.Part|o.Operand.Sub.Part != isa.Whole {
+			return p.compareSpots()
+		}
 		for word := range micro.Reg(o.Before.Words) {
 			if o.Before.File == micro.Scalar {
 				t.add(before.Scalar(o.Before.Reg+word, 1), after.Scalar(o.After.Reg+word, 1))
@@ -183,6 +193,15 @@ func (p *pair) compare(backend kernel.Backend) (t tally) {
 			t.skipped = t.skipped || before.Undef != 0
 		})
 	}
+	return t
+}
+
+// compareSpots is compare for outputs of which only some bits count.
+func (p *pair) compareSpots() (t tally) {
+	p.eachSpot(func(_ spot, before, after lane.Word) {
+		t.add(before, after)
+		t.skipped = t.skipped || before.Undef == math.MaxUint32
+	})
 	return t
 }
 

@@ -3,6 +3,8 @@ package equiv
 import (
 	"fmt"
 	"slices"
+
+	"github.com/gcnsim/gcnsim/equiv/input"
 )
 
 // A Verdict is what a check established.
@@ -54,6 +56,8 @@ type Result struct {
 	Witness *Witness // for Differ
 	// UnderPartialExec says that the change was exercised with some lanes off.
 	UnderPartialExec bool
+	// Useful are the inputs on which something was compared, if Options asks for them.
+	Useful []*input.Input
 	Work
 }
 

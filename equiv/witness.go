@@ -112,18 +112,19 @@ func (c *Checker) findCulprit(in *input.Input, luck chance, w *Witness) (index i
 		return -1
 	}
 	p, known := &c.precise, new(productSet)
-	p.before.watch(in, chance{}, c.beforeLimit(), func(op *micro.Op) bool {
+	p.before.watch(in, chance{}, c.beforeLimit(in), func(op *micro.Op) bool {
 		p.before.eachProduct(op, known.add)
 		return true
 	})
 	var novel, changed []int32
 	note := func(list *[]int32, instr int32) {
-		if len(*list) < maxSuspects && !slices.Contains(*list, instr) && c.change.After.Instrs[instr].Op.Kind != isa.ImplicitDef {
+		isOwn := 0 <= instr && int(instr) < len(c.change.After.Instrs) // and no callee's
+		if isOwn && len(*list) < maxSuspects && !slices.Contains(*list, instr) && c.change.After.Instrs[instr].Op.Kind != isa.ImplicitDef {
 			*list = append(*list, instr)
 		}
 	}
 	p.after.watch(in, luck, afterLimit(p.before), func(op *micro.Op) bool {
-		if op.Instr >= 0 && c.change.After.Touched[op.Instr] {
+		if c.change.After.Touches(op.Instr) {
 			note(&changed, op.Instr)
 		}
 		p.after.eachProduct(op, func(x product) {

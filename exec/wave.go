@@ -74,6 +74,14 @@ func NewFast(backend kernel.Backend) *Wave {
 // NewPrecise makes a wave for the precise engine.
 func NewPrecise() *Wave { return &Wave{precise: true, laneArgs: make([]lane.Args, isa.MaxLanes)} }
 
+// Sibling makes another wave for the same engine.
+func (w *Wave) Sibling() *Wave {
+	if w.precise {
+		return NewPrecise()
+	}
+	return NewFast(w.backend)
+}
+
 // IsPrecise reports whether w tracks undefined bits, and not just lanes.
 func (w *Wave) IsPrecise() bool { return w.precise }
 

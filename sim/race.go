@@ -19,12 +19,15 @@ var ErrRace = errors.New("two lanes race for one byte of memory")
 // the other: each of those lanes depends on that order by itself.
 type RaceDetector struct {
 	exec.Memory
+	// Wave is the one whose turn it is. Only a barrier orders different waves.
+	Wave    int
 	history map[Location]byteHistory // by byte
 }
 
 type byteHistory struct {
-	writers, readers uint64 // the lanes of the last store, and of the loads since
-	atomic           bool   // the writers were atomics
+	writers, readers           uint64 // the lanes of the last store, and of the loads since
+	writingWaves, readingWaves uint32
+	atomic                     bool // the writers were atomics
 }
 
 // A byteUse is what one instruction does to one byte.
@@ -36,6 +39,8 @@ type byteUse struct {
 
 // Synchronise orders all that came before, as a barrier does.
 func (d *RaceDetector) Synchronise() { clear(d.history) }
+
+func (d *RaceDetector) wave() uint32 { return 1 << d.Wave }
 
 func bytesTouched(a *exec.Access) map[Location]byteUse {
 	uses := map[Location]byteUse{}
@@ -73,16 +78,16 @@ func (d *RaceDetector) track(a *exec.Access, races func(h *byteHistory, use byte
 // Load implements exec.Memory.
 func (d *RaceDetector) Load(a *exec.Access) error {
 	return errors.Join(d.Memory.Load(a), d.track(a, func(h *byteHistory, use byteUse) bool {
-		h.readers |= use.lanes
-		return h.writers != 0 && use.lanes&^h.writers != 0
+		h.readers, h.readingWaves = h.readers|use.lanes, h.readingWaves|d.wave()
+		return h.writers != 0 && use.lanes&^h.writers != 0 || h.writingWaves&^d.wave() != 0
 	}))
 }
 
 // Store implements exec.Memory.
 func (d *RaceDetector) Store(a *exec.Access) error {
 	return errors.Join(d.Memory.Store(a), d.track(a, func(h *byteHistory, use byteUse) bool {
-		others := (h.writers | h.readers) &^ use.lanes
-		*h = byteHistory{writers: use.lanes}
+		others := (h.writers|h.readers)&^use.lanes | uint64((h.writingWaves|h.readingWaves)&^d.wave())
+		*h = byteHistory{writers: use.lanes, writingWaves: d.wave()}
 		return use.conflicting || others != 0
 	}))
 }
@@ -90,11 +95,11 @@ func (d *RaceDetector) Store(a *exec.Access) error {
 // Update implements exec.Memory.
 func (d *RaceDetector) Update(a *exec.Access, next func(n int, old lane.Word) lane.Word) error {
 	return errors.Join(d.Memory.Update(a, next), d.track(a, func(h *byteHistory, use byteUse) bool {
-		others := h.readers &^ use.lanes
+		others := h.readers&^use.lanes | uint64(h.readingWaves&^d.wave())
 		if !h.atomic {
-			others |= h.writers &^ use.lanes
+			others |= h.writers&^use.lanes | uint64(h.writingWaves&^d.wave())
 		}
-		*h = byteHistory{writers: h.writers | use.lanes, atomic: true}
+		*h = byteHistory{writers: h.writers | use.lanes, writingWaves: h.writingWaves | d.wave(), atomic: true}
 		return others != 0
 	}))
 }

@@ -22,6 +22,9 @@ type Sparse struct {
 	// Initial gives the contents of a dword that was never written.
 	Initial func(Location) lane.Word
 
+	// Wave says whose private memory an access reaches, where several take turns.
+	Wave int
+
 	written []dword
 	index   []int32 // open addressing; one more than a position in written
 }
@@ -102,10 +105,10 @@ type span struct {
 	mask  uint64 // of its bits within the two dwords
 }
 
-func spanOf(a *exec.Access, n, word int) span {
+func (m *Sparse) spanOf(a *exec.Access, n, word int) span {
 	space, address := a.Address(n)
 	if address += 4 * uint64(word); space == isa.Private {
-		address |= uint64(n) << 32
+		address |= uint64(m.Wave*isa.MaxLanes+n) << 32
 	}
 	shift := 8 * (address & 3)
 	return span{Location{space, address &^ 3}, shift, (1<<(8*min(a.Bytes, 4)) - 1) << shift}
@@ -134,7 +137,7 @@ func (m *Sparse) writeSpan(s span, x lane.Word) {
 func (m *Sparse) Load(a *exec.Access) error {
 	for n := range a.EachLane {
 		for word := range a.Words() {
-			x := m.readSpan(spanOf(a, n, word))
+			x := m.readSpan(m.spanOf(a, n, word))
 			if a.Data[word][n] = uint32(x.Val); x.Undef != 0 {
 				a.MarkUndefined(word, n, uint32(x.Undef))
 			}
@@ -147,7 +150,7 @@ func (m *Sparse) Load(a *exec.Access) error {
 func (m *Sparse) Store(a *exec.Access) error {
 	for n := range a.EachLane {
 		for word := range a.Words() {
-			m.writeSpan(spanOf(a, n, word), a.Word(word, n))
+			m.writeSpan(m.spanOf(a, n, word), a.Word(word, n))
 		}
 	}
 	return nil
@@ -158,12 +161,12 @@ func (m *Sparse) Update(a *exec.Access, next func(n int, old lane.Word) lane.Wor
 	for n := range a.EachLane {
 		var old lane.Word
 		for word := range a.Words() {
-			x := m.readSpan(spanOf(a, n, word))
+			x := m.readSpan(m.spanOf(a, n, word))
 			old = lane.Word{Val: old.Val | x.Val<<(32*word), Undef: old.Undef | x.Undef<<(32*word)}
 		}
 		x := next(n, old)
 		for word := range a.Words() {
-			m.writeSpan(spanOf(a, n, word), lane.Word{Val: x.Val >> (32 * word), Undef: x.Undef >> (32 * word)})
+			m.writeSpan(m.spanOf(a, n, word), lane.Word{Val: x.Val >> (32 * word), Undef: x.Undef >> (32 * word)})
 		}
 	}
 	return nil

@@ -128,6 +128,12 @@ func (c *Change) pair(i, j int) {
 	c.After.Count--
 }
 
+// Touches reports whether the instruction with that index is touched. Those of
+// callees, which come after the function's own, never are.
+func (s *Side) Touches(index int32) bool {
+	return uint(index) < uint(len(s.Touched)) && s.Touched[index]
+}
+
 // Opcodes lists the opcodes of the touched instructions, in layout order.
 func (s *Side) Opcodes() []*isa.Opcode {
 	opcodes := make([]*isa.Opcode, 0, s.Count)

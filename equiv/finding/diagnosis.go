@@ -1,7 +1,9 @@
 package finding
 
 import (
+	"cmp"
 	"fmt"
+	"math/big"
 	"slices"
 	"strings"
 
@@ -11,8 +13,8 @@ import (
 	"github.com/gcnsim/gcnsim/equiv"
 	"github.com/gcnsim/gcnsim/equiv/input"
 	"github.com/gcnsim/gcnsim/exec"
-	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/mir"
+	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
 // Diagnosis tells the whole finding in plain text.
@@ -28,7 +30,7 @@ func (f *Finding) Diagnosis() string {
 	}
 	fmt.Fprintf(&out, "\n\n%s\n", f.listing())
 	if f.Witness != nil {
-		writeWitness(&out, f.Witness, f.Before.Target)
+		writeWitness(&out, f.Witness, f.Before)
 	} else {
 		fmt.Fprintf(&out, "%s\n", f.Reason)
 	}
@@ -60,8 +62,15 @@ func (f *Finding) listing() string {
 	return diff
 }
 
-func writeWitness(out *strings.Builder, w *equiv.Witness, target isa.Target) {
+func writeWitness(out *strings.Builder, w *equiv.Witness, f *prog.Function) {
+	target := f.Target
 	fmt.Fprintf(out, "input:    exec = %#x\n", w.Input.Exec)
+	if launch := w.Input.Launch; launch != nil {
+		writeLaunch(out, launch, f.ABI.Params)
+	}
+	if len(w.Input.Stack) > 0 {
+		fmt.Fprintf(out, "          on the stack: %#x\n", []uint32(w.Input.Stack))
+	}
 	for _, r := range w.Input.Registers {
 		fmt.Fprintf(out, "          %v = %s\n", r.Reg, describe(r, target.Lanes))
 	}
@@ -82,6 +91,18 @@ func writeWitness(out *strings.Builder, w *equiv.Witness, target isa.Target) {
 	if w.Erratum != "" {
 		fmt.Fprint(out, "note:     This rests on an erratum that is reported from hardware and is in no manual:\n",
 			"          on integer REV opcodes, DPP shuffles src1 and not src0.\n")
+	}
+}
+
+func writeLaunch(out *strings.Builder, l *input.Launch, params []prog.Param) {
+	fmt.Fprintf(out, "          waves %v of work-group %d, of size %v in a grid of %v\n", l.Waves, l.Group, l.WorkGroup, l.Grid)
+	segment := l.Arguments.Bytes()
+	for i, p := range params {
+		if end := p.Offset + (p.Bits+7)/8; p.Bits > 0 && end <= len(segment) {
+			value := slices.Clone(segment[p.Offset:end])
+			slices.Reverse(value)
+			fmt.Fprintf(out, "          %%%s = %#x\n", cmp.Or(p.Name, fmt.Sprint(i)), new(big.Int).SetBytes(value))
+		}
 	}
 }
 

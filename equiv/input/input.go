@@ -15,6 +15,9 @@ type Input struct {
 	Exec      uint64
 	Registers []Register
 	Memory    Memory
+	Stack     Words   // the arguments that are passed there, the same in each lane; shared
+	Launch    *Launch // of a kernel whose signature is known; it decides EXEC and the preloaded registers
+	Steps     int     // how long the function may run, where the usual limit is too low
 }
 
 // A Register is one live-in word.
@@ -31,11 +34,8 @@ type Memory struct {
 	Style Style
 }
 
-// At is the dword at a location. The stack starts out undefined.
+// At is the dword at a location.
 func (m Memory) At(at sim.Location) lane.Word {
-	if at.Space == isa.Private {
-		return lane.Word{Undef: 0xffffffff}
-	}
 	return lane.Word{Val: uint64(m.Style.value(exec.Mix(m.Seed+at.Address<<2+uint64(at.Space)), nil))}
 }
 

@@ -32,6 +32,9 @@ type storedInput struct {
 	Registers   []storedRegister `json:"registers"`
 	MemorySeed  Hex              `json:"memory_seed"`
 	MemoryStyle string           `json:"memory_style"`
+	Stack       Words            `json:"stack_arguments,omitempty"`
+	Launch      *Launch          `json:"launch,omitempty"`
+	Steps       int              `json:"steps,omitempty"`
 }
 
 type storedRegister struct {
@@ -40,11 +43,11 @@ type storedRegister struct {
 	Lanes *exec.Vec `json:"lanes,omitempty"`
 }
 
-var styleNames = []string{"random", "tiny", "small", "boundary", "float", "halves", "near-top", "mixed", "constants"}
+var styleNames = []string{"random", "tiny", "small", "boundary", "float", "halves", "near-top", "mixed", "constants", "aligned"}
 
 // MarshalJSON writes the form that witness files hold.
 func (in *Input) MarshalJSON() ([]byte, error) {
-	stored := storedInput{Hex(in.Exec), []storedRegister{}, Hex(in.Memory.Seed), styleNames[in.Memory.Style]}
+	stored := storedInput{Hex(in.Exec), []storedRegister{}, Hex(in.Memory.Seed), styleNames[in.Memory.Style], in.Stack, in.Launch, in.Steps}
 	for _, r := range in.Registers {
 		register := storedRegister{Name: r.Reg.String(), Lanes: r.Lanes}
 		if r.Lanes == nil {
@@ -65,7 +68,7 @@ func (in *Input) UnmarshalJSON(data []byte) error {
 	if style < 0 {
 		return fmt.Errorf("unknown memory style %q", stored.MemoryStyle)
 	}
-	*in = Input{Exec: uint64(stored.Exec), Memory: Memory{Seed: uint64(stored.MemorySeed), Style: Style(style)}}
+	*in = Input{Exec: uint64(stored.Exec), Memory: Memory{Seed: uint64(stored.MemorySeed), Style: Style(style)}, Stack: stored.Stack, Launch: stored.Launch, Steps: stored.Steps}
 	for _, r := range stored.Registers {
 		switch reg, ok := wordsByName()[r.Name]; {
 		case ok && reg.File == isa.SGPR && r.Value != nil:

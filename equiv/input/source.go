@@ -20,6 +20,7 @@ type Source struct {
 	pool [numStyles][poolSize]*exec.Vec // filled as needed
 
 	function  *prog.Function
+	signature signature
 	salt      uint64
 	liveIns   []isa.Reg
 	constants []uint32
@@ -39,7 +40,7 @@ func NewSource(seed uint64) *Source { return &Source{seed: exec.Mix(seed + 1)} }
 
 // Start turns s to a function.
 func (s *Source) Start(f *prog.Function) {
-	s.function, s.salt = f, s.seed+xxhash.Sum64String(f.Name)
+	s.function, s.signature, s.salt = f, signatureOf(f), s.seed+xxhash.Sum64String(f.Name)
 	s.liveIns, s.constants = appendLiveIns(s.liveIns[:0], f), appendConstants(s.constants[:0], f)
 	s.ownReady = [numOwnVectors]bool{}
 }
@@ -105,6 +106,9 @@ func (s *Source) Input(n int) *Input {
 			s.maybeMask(in.Registers[len(in.Registers)-int(r.Words):], exec.Mix(state-uint64(r.Index)-1))
 		}
 	}
+	if in.Stack, in.Launch, in.Steps = nil, nil, 0; s.signature.isKnown {
+		s.conform(n, state, theme)
+	}
 	return in
 }
 
@@ -113,6 +117,9 @@ func (s *Source) Input(n int) *Input {
 func (s *Source) Adapt(given *Input) *Input {
 	in := s.Input(0)
 	in.Exec, in.Memory = cmp.Or(given.Exec&s.function.Target.AllLanes(), in.Exec), given.Memory
+	if in.Stack, in.Steps = given.Stack, given.Steps; in.Launch != nil && given.Launch != nil {
+		in.Launch = given.Launch
+	}
 	for i, r := range in.Registers {
 		if known := slices.IndexFunc(given.Registers, func(g Register) bool { return g.Reg == r.Reg }); known >= 0 {
 			in.Registers[i] = given.Registers[known]

@@ -15,6 +15,9 @@ const (
 	Mixed           // any of the above, word by word
 	Constants       // the program's own constants, and their neighbours
 	numStyles
+
+	// Aligned words serve as pointers of any size. Only memory has this style.
+	Aligned = numStyles
 )
 
 var boundaries = []uint32{
@@ -41,6 +44,8 @@ func (s Style) value(random uint64, constants []uint32) uint32 {
 	case s == Halves:
 		const twoToMinusFour = 0x2c002c00
 		return twoToMinusFour + word&0x9fff9fff
+	case s == Aligned:
+		return word & 0x7f00
 	case s == NearTop:
 		return -(4 + word&0x3ffc)
 	case s == Constants && len(constants) > 0:

@@ -1,6 +1,8 @@
 package shrink
 
 import (
+	"slices"
+
 	"github.com/gcnsim/gcnsim/equiv"
 	"github.com/gcnsim/gcnsim/equiv/input"
 	"github.com/gcnsim/gcnsim/exec"
@@ -27,12 +29,18 @@ func Input(checker *equiv.Checker, before, after *prog.Function, found equiv.Res
 	if lane := found.Witness.Lane; lane > 0 && before.ABI.Convention != prog.Kernel {
 		masks = append(masks, 1<<lane, 1<<lane|1)
 	}
+	if found.Witness.Input.Launch != nil {
+		masks = nil
+		simplifyLaunch(func() *input.Launch { return found.Witness.Input.Launch }, before.ABI, try)
+	}
 	for _, mask := range masks {
 		if mask == found.Witness.Input.Exec || try(func(in *input.Input) { in.Exec = mask }) {
 			break
 		}
 	}
-	for i := range min(len(found.Witness.Input.Registers), maxSimplified) {
+	// Other values than those made up could be illegal as pointers, or lack an extension.
+	isFree := !slices.ContainsFunc(before.ABI.Params, func(p prog.Param) bool { return p.IsPointer || p.ZeroExt || p.SignExt })
+	for i := 0; isFree && i < min(len(found.Witness.Input.Registers), maxSimplified); i++ {
 		for _, plain := range plainer(found.Witness.Input.Registers[i], max(found.Witness.Lane, 0)) {
 			if try(func(in *input.Input) { in.Registers[i] = plain }) {
 				break
@@ -40,6 +48,25 @@ func Input(checker *equiv.Checker, before, after *prog.Function, found equiv.Res
 		}
 	}
 	return found
+}
+
+// simplifyLaunch tries a single work-item, and zeros for the arguments that are no pointers.
+func simplifyLaunch(current func() *input.Launch, abi *prog.ABI, try func(func(*input.Input)) bool) {
+	edit := func(change func(*input.Launch, *input.Input)) {
+		launch := *current()
+		launch.Arguments = slices.Clone(launch.Arguments)
+		try(func(in *input.Input) { in.Launch = &launch; change(&launch, in) })
+	}
+	if abi.MinWorkGroup <= 1 && abi.RequiredWorkGroup == [3]int{} {
+		edit(func(l *input.Launch, in *input.Input) {
+			l.Grid, l.WorkGroup, l.Group, l.Waves, in.Exec = [3]int{1, 1, 1}, [3]int{1, 1, 1}, 0, []int{0}, 1
+		})
+	}
+	for _, p := range abi.Params[:min(len(abi.Params), maxSimplified)] {
+		if first, end := p.Offset/4, (p.Offset+p.Bits/8)/4; !p.IsPointer && p.Offset%4 == 0 && first < end && end <= len(current().Arguments) {
+			edit(func(l *input.Launch, _ *input.Input) { clear(l.Arguments[first:end]) })
+		}
+	}
 }
 
 // plainer lists simpler values for a register, the simplest first.

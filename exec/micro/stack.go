@@ -66,6 +66,17 @@ func (l *lowerer) reserveFrame() {
 	l.apply(Scalar, fnShl, ScalarZero, end, l.constant(Scalar, 1, uint64(shift))).Dst = l.physical(l.stackPointer()).Reg
 }
 
+// Objects are the first function's stack objects, each with its offset from FrameBase.
+func (p *Program) Objects() []prog.StackObject {
+	l := lowerer{functionState: functionState{body: body{f: p.Function}}}
+	l.layOutFrame()
+	objects := slices.Clone(p.Function.Stack)
+	for i := range objects {
+		objects[i].Offset = l.slots[i].offset
+	}
+	return objects
+}
+
 func (l *lowerer) slotAddress(index int64) Reg {
 	s := l.slot(index)
 	s.addressed = true

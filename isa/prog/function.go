@@ -5,6 +5,7 @@ package prog
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/gcnsim/gcnsim/isa"
 )
@@ -16,6 +17,32 @@ type Module struct {
 	Globals   []Global
 	IR        string // the LLVM IR that a MIR file embeds
 	LLVM      int    // the major version whose dialect the file shows; 0 if it does not
+
+	index     sync.Once
+	functions map[string]*Function
+	data      map[string][]byte
+}
+
+// ByName gives the functions as they were at the first call of ByName or Data.
+func (m *Module) ByName() map[string]*Function {
+	m.index.Do(m.buildIndex)
+	return m.functions
+}
+
+// Data is the initial contents of a global, or nil if they are not known.
+func (m *Module) Data(name string) []byte {
+	m.index.Do(m.buildIndex)
+	return m.data[name]
+}
+
+func (m *Module) buildIndex() {
+	m.functions, m.data = map[string]*Function{}, map[string][]byte{}
+	for _, f := range m.Functions {
+		m.functions[f.Name] = f
+	}
+	for _, g := range m.Globals {
+		m.data[g.Name] = g.Data
+	}
 }
 
 // A Global is data that code can take the address of, such as a table of constants.
