@@ -101,6 +101,22 @@ func (c *Checker) CheckOnly(before, after *prog.Function, inputs ...*input.Input
 	return c.check(before, after, inputs, 0)
 }
 
+// Compare is Check for two functions that are not one pass apart, and so need
+// not be well formed by the same rules.
+func (c *Checker) Compare(before, after *prog.Function) Result {
+	return c.compare(before, after, nil, c.options.Inputs)
+}
+
+// CompareOnly is Compare on the given inputs alone.
+func (c *Checker) CompareOnly(before, after *prog.Function, inputs ...*input.Input) Result {
+	return c.compare(before, after, inputs, 0)
+}
+
+// CanRun gives the *micro.Unsupported that keeps f from being compared with anything, if there is one.
+func (c *Checker) CanRun(f *prog.Function) error {
+	return withCallees(f, micro.Options{}, func(options micro.Options) error { return c.fast.before.program.Lower(f, options) })
+}
+
 // Change is what the last check found changed, if its verdict was not
 // Unchanged or Invalid. It is good until the next check.
 func (c *Checker) Change() *change.Change { return &c.change }
@@ -112,6 +128,10 @@ func (c *Checker) check(before, after *prog.Function, given []*input.Input, draw
 	if problem, ok := NewProblem(before, after); ok {
 		return Result{Verdict: Invalid, Reason: problem.Message}
 	}
+	return c.compare(before, after, given, drawn)
+}
+
+func (c *Checker) compare(before, after *prog.Function, given []*input.Input, drawn int) Result {
 	if c.change.Find(before, after); c.change.IsEmpty() {
 		return Result{Verdict: Unchanged}
 	}

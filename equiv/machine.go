@@ -102,25 +102,27 @@ type pair struct {
 	outputsDiffer bool // the two exits cannot be matched
 }
 
-// LowerPair lowers the two sides of a comparison, each as it is to be read.
-// Both call the functions of "before"'s module, so that a callee's faults stay
-// its own. If one of those cannot be run, calls are compared by their arguments.
+// LowerPair lowers the two sides of a comparison, each as it is to be read. Both
+// call the functions of "before"'s module, so that a callee's faults stay its own.
 func LowerPair(mine, theirs *micro.Program, before, after *prog.Function, options micro.Options) error {
-	options.Weakest, options.OpaqueCalls = true, true
-	if before.Module != nil && len(before.Symbols) > 0 {
-		if options.Functions = before.Module.ByName(); lowerPair(mine, theirs, before, after, options) == nil {
+	return withCallees(before, options, func(options micro.Options) error {
+		options.Weakest = true
+		if err := mine.Lower(before, options); err != nil {
+			return err
+		}
+		return theirs.Lower(after, micro.Options{Readings: options.Readings, AtLeast: mine.Physical, Functions: options.Functions, OpaqueCalls: true})
+	})
+}
+
+// withCallees falls back on comparing calls by their arguments, if a callee cannot be run.
+func withCallees(f *prog.Function, options micro.Options, lower func(micro.Options) error) error {
+	if options.OpaqueCalls = true; f.Module != nil && len(f.Symbols) > 0 {
+		if options.Functions = f.Module.ByName(); lower(options) == nil {
 			return nil
 		}
 		options.Functions = nil
 	}
-	return lowerPair(mine, theirs, before, after, options)
-}
-
-func lowerPair(mine, theirs *micro.Program, before, after *prog.Function, options micro.Options) error {
-	if err := mine.Lower(before, options); err != nil {
-		return err
-	}
-	return theirs.Lower(after, micro.Options{Readings: options.Readings, AtLeast: mine.Physical, Functions: options.Functions, OpaqueCalls: true})
+	return lower(options)
 }
 
 func (p *pair) load(before, after *prog.Function, options micro.Options) error {

@@ -60,6 +60,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newVerifyCommand(),
 		newEquivCommand(),
+		newBisectCommand(),
 		newOptCommand(),
 		newRunCommand(),
 		newGateCommand(),

@@ -26,8 +26,9 @@ a named file is inconclusive or unsupported; otherwise 0.`
 
 // outputFlags say where a report goes.
 type outputFlags struct {
-	json bool
-	out  string
+	json   bool
+	out    string
+	stages bool // are listed, as well as the functions that they belong to
 }
 
 func (f *outputFlags) register(cmd *cobra.Command) {
@@ -52,7 +53,9 @@ func (f *outputFlags) finish(cmd *cobra.Command, report *verify.Report, took tim
 	if f.json {
 		err = cmp.Or(err, printJSON(cmd, report))
 	} else {
-		newPrinter(cmd.OutOrStdout()).report(report, took)
+		p := newPrinter(cmd.OutOrStdout())
+		p.listsStages = f.stages
+		p.report(report, took)
 	}
 	return cmp.Or(err, error(exitStatus(report.Status())))
 }
@@ -67,11 +70,12 @@ func printJSON(cmd *cobra.Command, value any) error {
 type printer struct {
 	io.Writer
 	good, bad, doubtful lipgloss.Style
+	listsStages         bool
 }
 
 func newPrinter(out io.Writer) printer {
 	plain := lipgloss.NewRenderer(out).NewStyle()
-	return printer{out, plain.Foreground(lipgloss.Color("2")), plain.Foreground(lipgloss.Color("1")), plain.Foreground(lipgloss.Color("3"))}
+	return printer{out, plain.Foreground(lipgloss.Color("2")), plain.Foreground(lipgloss.Color("1")), plain.Foreground(lipgloss.Color("3")), false}
 }
 
 func (p printer) styled(v equiv.Verdict, text string) string {
@@ -93,9 +97,13 @@ func (p printer) report(r *verify.Report, took time.Duration) {
 		}
 	}
 	for _, c := range r.Cases {
-		if c.File != "" {
+		if c.File != "" && (r.Functions == nil || p.listsStages) {
 			p.caseLine(c)
 		}
+	}
+	if r.Functions != nil {
+		p.functions(r, took)
+		return
 	}
 	p.reasons("not checked", r.Unchecked)
 	p.reasons("not proved", r.Unproved)
@@ -104,6 +112,20 @@ func (p printer) report(r *verify.Report, took time.Duration) {
 	}
 	fmt.Fprintf(p, "%s\n%d programs, %d inputs, %d wave instructions, %v\n",
 		p.summary(r.Summary), r.Stats.Programs, r.Stats.Inputs, r.Stats.WaveInstructions, took.Round(time.Millisecond))
+}
+
+// functions ends a report whose cases are the stages of a compilation.
+func (p printer) functions(r *verify.Report, took time.Duration) {
+	var summary verify.Summary
+	for _, f := range r.Functions {
+		summary[f.Verdict]++
+		p.caseLine(f)
+	}
+	for _, note := range r.Notes {
+		fmt.Fprintln(p, "note:", note)
+	}
+	fmt.Fprintf(p, "functions: %s\nstages:    %s\n%d inputs, %d wave instructions, %v\n",
+		p.summary(summary), p.summary(r.Summary), r.Stats.Inputs, r.Stats.WaveInstructions, took.Round(time.Millisecond))
 }
 
 func (p printer) diagnosis(text string) {

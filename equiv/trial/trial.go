@@ -91,7 +91,7 @@ func (r *Runner) Judge(p Pipeline, before *prog.Function, result passes.Result, 
 	switch result.Outcome {
 	case passes.Done:
 		c.Result = r.Checker.Check(before, result.After, first...)
-		c.admitUnmodelled(result.Unmodelled)
+		c.AdmitUnmodelled(result.Unmodelled)
 	case passes.Refused:
 		c.Refused, c.Verdict, c.Reason = true, equiv.Unsupported, "the pass does not take this function: "+result.Reason
 	case passes.Malformed:
@@ -102,15 +102,16 @@ func (r *Runner) Judge(p Pipeline, before *prog.Function, result passes.Result, 
 	return c
 }
 
-// admitUnmodelled keeps a pass from being credited with what was not looked at.
-func (c *Case) admitUnmodelled(purpose string) {
+// AdmitUnmodelled keeps a pass from being credited with what was not looked at.
+func (c *Case) AdmitUnmodelled(purpose string) {
 	if c.Unmodelled = purpose; purpose == "" || c.Verdict.IsFinding() {
 		return
 	}
 	if c.Verdict.IsEvidence() {
 		c.Verdict, c.Reason = equiv.Inconclusive, "values are kept"
 	}
-	c.addReason("the purpose of the pass (" + purpose + ") was not checked")
+	c.AddReason("the purpose of the pass (" + purpose + ") was not checked")
 }
 
-func (c *Case) addReason(more string) { c.Reason = strings.TrimPrefix(c.Reason+"; "+more, "; ") }
+// AddReason appends a remark to the reason.
+func (c *Case) AddReason(more string) { c.Reason = strings.TrimPrefix(c.Reason+"; "+more, "; ") }

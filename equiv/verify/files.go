@@ -151,7 +151,7 @@ func (f *Files) newWorker() func(context.Context, task) (outcome, error) {
 		for i := range o.cases {
 			c := &o.cases[i]
 			if c.File = f.Paths[t.file]; c.Verdict.IsFinding() {
-				c.Replay = slices.Concat([]string{"verify"}, t.pipeline.Args(), f.args(c.Before.Target), []string{c.File})
+				c.Replay = slices.Concat([]string{"verify"}, t.pipeline.Args(), f.Args(c.Before.Target), []string{c.File})
 				if o.findings[i], err = finding.Reduce(ctx, f.Options.Options, *c); err != nil {
 					return o, err
 				}

@@ -57,7 +57,7 @@ func (p *Pairs) compare(ctx context.Context, runner *trial.Runner, before, after
 	c.File = p.Before.File
 	var found *finding.Finding
 	if c.Verdict.IsFinding() {
-		c.Replay = slices.Concat([]string{"equiv"}, p.args(before.Target), []string{p.Before.File, p.After.File})
+		c.Replay = slices.Concat([]string{"equiv"}, p.Args(before.Target), []string{p.Before.File, p.After.File})
 		found, err = finding.Reduce(ctx, p.Options.Options, c)
 	}
 	return outcome{cases: []trial.Case{c}, findings: []*finding.Finding{found}}, err

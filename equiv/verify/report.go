@@ -30,9 +30,9 @@ func (o Options) NumJobs() int {
 	return runtime.GOMAXPROCS(0)
 }
 
-// args are the flags that repeat a run with these options on a target, which
+// Args are the flags that repeat a run with these options on a target, which
 // is zero if the files decide.
-func (o Options) args(target isa.Target) []string {
+func (o Options) Args(target isa.Target) []string {
 	args := []string{"--seed", strconv.FormatUint(o.Seed, 10)}
 	if o.Inputs != 0 && o.Inputs != equiv.DefaultInputs {
 		args = append(args, "--inputs", strconv.Itoa(o.Inputs))

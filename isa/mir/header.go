@@ -111,6 +111,9 @@ func (p *parser) readRegisters(s section) {
 	_, list, _ := strings.Cut(s.text, "\n")
 	p.h.declared = make([]isa.Reg, 0, strings.Count(list, "\n"))
 	declare := func(entry registerEntry) {
+		if entry.Class == "_" && p.h.sections.find("selected").value() == "true" {
+			return // GlobalISel goes on listing the registers that it has replaced
+		}
 		reg := p.virtual(entry.ID, s.at)
 		p.setClass(reg, entry.Class, s.at)
 		p.h.declared = append(p.h.declared, reg)

@@ -1,0 +1,167 @@
+// Package bisect checks every stage of a compilation from LLVM IR to assembly,
+// and names the pass that goes wrong.
+package bisect
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gcnsim/gcnsim/equiv"
+	"github.com/gcnsim/gcnsim/equiv/finding"
+	"github.com/gcnsim/gcnsim/equiv/trial"
+	"github.com/gcnsim/gcnsim/equiv/verify"
+	"github.com/gcnsim/gcnsim/internal/ordered"
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/prog"
+	"github.com/gcnsim/gcnsim/isa/source"
+	"github.com/gcnsim/gcnsim/passes/llc"
+)
+
+// Bisect checks the compilations of some files of LLVM IR.
+type Bisect struct {
+	verify.Options
+	Compiler *llc.Compiler
+	Paths    []string
+	Flags    []string // for llc
+	CPU      string   // overrides what a file says
+	Lanes    int      // likewise, if it is not 0
+}
+
+// An outcome is what became of one function.
+type outcome struct {
+	whole    verify.Case
+	cases    []trial.Case // one for each stage that changed the code
+	findings []*finding.Finding
+}
+
+// Run gives a report whose Cases are the stages, and whose Functions sum them up.
+func (b *Bisect) Run(ctx context.Context) (*verify.Report, error) {
+	report := verify.NewReport()
+	for _, path := range b.Paths {
+		file, err := source.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		c, err := b.configure(file)
+		if err == nil {
+			err = c.compile(ctx)
+		}
+		if err == nil {
+			err = b.check(ctx, c, report)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	var passes []string
+	for _, c := range report.Cases {
+		passes = append(passes, c.Pass)
+	}
+	if purposes := llc.UnmodelledPurpose(passes...); purposes != "" {
+		report.Notes = append(report.Notes, "not checked, because they are not modelled: "+purposes)
+	}
+	return report, nil
+}
+
+func (b *Bisect) check(ctx context.Context, c *compilation, report *verify.Report) error {
+	c.listFailures(report)
+	newWorker := func() func(context.Context, *prog.Function) (outcome, error) {
+		w := newWorker(c, b.Options.Options.Options)
+		return func(ctx context.Context, model *prog.Function) (outcome, error) {
+			o, err := w.check(ctx, model)
+			if err == nil {
+				err = b.reduce(ctx, c, &o)
+			}
+			return o, err
+		}
+	}
+	return ordered.Map(ctx, b.NumJobs(), slices.Values(c.models), newWorker, func(o outcome) error {
+		for i := range o.cases {
+			report.Count(&o.cases[i])
+			report.List(&o.cases[i], o.findings[i])
+		}
+		if report.Functions = append(report.Functions, o.whole); b.Progress != nil {
+			b.Progress(len(report.Functions), report)
+		}
+		return nil
+	})
+}
+
+// listFailures reports the functions that llc failed on and, if it never got
+// through the file, the others too.
+func (c *compilation) listFailures(report *verify.Report) {
+	list := func(function, pass string, result equiv.Result) {
+		one := verify.Case{File: c.file, Function: function, Pass: pass, Verdict: result.Verdict, Reason: result.Reason}
+		report.Summary[one.Verdict]++
+		report.Cases, report.Functions = append(report.Cases, one), append(report.Functions, one)
+	}
+	for _, failure := range c.failures {
+		list(failure.Function, cmp.Or(c.titles[failure.Title], failure.Title), new(trial.Runner).Judge(trial.Pipeline{}, nil, failure.Result).Result)
+	}
+	if c.module != nil {
+		return
+	}
+	for _, f := range c.ir.Functions {
+		if !slices.ContainsFunc(c.failures, func(failure *llc.Failure) bool { return failure.Function == f.Name }) {
+			list(f.Name, "", equiv.Result{Verdict: equiv.Unsupported, Reason: "llc fails before it has finished the file"})
+		}
+	}
+}
+
+// reduce shrinks each finding: with its pass, if that alone gives a finding
+// again when llc reads the stage before it, and otherwise just the input.
+func (b *Bisect) reduce(ctx context.Context, c *compilation, o *outcome) error {
+	o.findings = make([]*finding.Finding, len(o.cases))
+	for i := range o.cases {
+		one := &o.cases[i]
+		if one.File = c.file; !one.Verdict.IsFinding() || one.After == nil {
+			continue
+		}
+		one.Replay = b.replay(c.file)
+		var err error
+		if o.findings[i], err = finding.Reduce(ctx, b.Options.Options, b.alone(ctx, *one)); err != nil {
+			return err
+		}
+		if _, remarks, ok := strings.Cut(one.Reason, "; "); ok && !strings.HasSuffix(o.findings[i].Reason, remarks) {
+			o.findings[i].AddReason(remarks)
+		}
+	}
+	return ctx.Err()
+}
+
+func (b *Bisect) alone(ctx context.Context, found trial.Case) trial.Case {
+	if pass := found.Pipeline.Label(); pass == assemblyPass || isSelection(pass) {
+		return found
+	}
+	pipelines, err := trial.New(trial.Spec{Passes: found.Pipeline.Passes}, b.Compiler)
+	if err != nil {
+		return found
+	}
+	results, err := pipelines[0].Run(ctx, []*prog.Function{found.Before})
+	if err != nil {
+		return found // not every pass can run by itself
+	}
+	again := trial.NewRunner(b.Options.Options).Judge(pipelines[0], found.Before, results[0], found.Witnessed()...)
+	if again.Verdict != found.Verdict || again.After == nil {
+		return found
+	}
+	again.File, again.Replay = found.File, found.Replay
+	return again
+}
+
+func (b *Bisect) replay(file string) []string {
+	args := slices.Concat([]string{"bisect", "--llc", b.Compiler.Path}, b.Args(isa.Target{}))
+	if b.CPU != "" {
+		args = append(args, "--mcpu", b.CPU)
+	}
+	if b.Lanes != 0 {
+		args = append(args, "--wave", strconv.Itoa(b.Lanes))
+	}
+	if args = append(args, file); len(b.Flags) > 0 {
+		args = append(append(args, "--"), b.Flags...)
+	}
+	return args
+}

@@ -1,0 +1,147 @@
+package bisect
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gcnsim/gcnsim/equiv"
+	"github.com/gcnsim/gcnsim/equiv/input"
+	"github.com/gcnsim/gcnsim/equiv/trial"
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/prog"
+)
+
+// Instruction selection has no machine code before it, so it is compared with
+// other translations of the same IR. Any of them may differ from it by right,
+// where the IR leaves a value open, or be the one that is wrong.
+
+func isSelection(pass string) bool { return pass == "amdgpu-isel" || pass == "irtranslator" }
+
+// references are a compilation's other translations. Each is made when it is first needed.
+type references struct {
+	independent reference // by the other instruction selector
+	related     reference // by the same one, at another level of optimisation
+	host        hostResults
+}
+
+type reference struct {
+	once      sync.Once
+	name      string
+	functions map[string]*prog.Function
+}
+
+var (
+	selectorFlag = regexp.MustCompile(`^--?(O\d?|O=\d|global-isel(-abort)?(=.*)?|verify-machineinstrs)$`)
+	fellBack     = regexp.MustCompile(`used fallback path for (.*)`)
+)
+
+// translation is nil if llc cannot make it.
+func (c *compilation) translation(ctx context.Context, r *reference, name string) *prog.Function {
+	r.once.Do(func() {
+		usesGlobalISel := c.dumps[name][0].Pass == "irtranslator"
+		flags := []string{"-O0"}
+		if r == &c.related && slices.Contains(c.args, "-O0") {
+			flags[0] = "-O2"
+		}
+		r.name = "SelectionDAG at " + flags[0]
+		if usesGlobalISel == (r == &c.related) {
+			r.name, flags = "GlobalISel at "+flags[0], append(flags, "-global-isel", "-global-isel-abort=2")
+		}
+		m, said, err := c.selectInstructions(ctx, append(slices.DeleteFunc(slices.Clone(c.args), selectorFlag.MatchString), flags...))
+		if err != nil {
+			return
+		}
+		r.functions = m.ByName()
+		for _, match := range fellBack.FindAllStringSubmatch(said, -1) {
+			delete(r.functions, strings.TrimSpace(match[1]))
+		}
+		for _, f := range r.functions {
+			f.Module, f.Compiled = c.module, true
+			narrowResult(f, c.ir.Function(f.Name))
+		}
+	})
+	return r.functions[name]
+}
+
+// compareWith also gives the reference, if there is one that takes its arguments as f does.
+func (w *worker) compareWith(ctx context.Context, r *reference, f *prog.Function, inputs []*input.Input) (*prog.Function, equiv.Result) {
+	other := w.translation(ctx, r, f.Name)
+	// A pixel shader's unused inputs take no registers.
+	if other == nil || f.ABI.Convention == prog.Shader && !slices.Equal(vectorInputs(f), vectorInputs(other)) {
+		return nil, equiv.Result{Verdict: equiv.Unsupported}
+	}
+	if inputs == nil {
+		return other, w.checker.Compare(other, f)
+	}
+	return other, w.checker.CompareOnly(other, f, inputs...)
+}
+
+func vectorInputs(f *prog.Function) []isa.Reg {
+	return slices.DeleteFunc(slices.Clone(f.ABI.LiveIns), func(r isa.Reg) bool { return r.File == isa.SGPR })
+}
+
+// checkSelection gives the verdict on the first case. The stage is the first whose code is legal.
+func (w *worker) checkSelection(ctx context.Context, o *outcome, s stage) error {
+	c := &o.cases[0]
+	if s.err != nil {
+		c.Verdict, c.Reason = equiv.Unsupported, s.err.Error()
+		return nil
+	}
+	if len(o.cases) > 1 && o.cases[1].After == s.Function && o.cases[1].Verdict == equiv.Differ {
+		s.Function = o.cases[1].Before
+	}
+	c.After = s.Function
+	other, result := w.compareWith(ctx, &w.independent, s.Function, nil)
+	c.Work.Add(result.Work)
+	wrong, asked := w.askHost(ctx, s.Function, result.Witness)
+	switch {
+	case wrong != nil:
+		w.blameByHost(ctx, c, wrong)
+	case result.Verdict == equiv.Differ && !asked:
+		w.blameByVote(ctx, c, other, result)
+	case result.Verdict == equiv.Agree || result.Verdict == equiv.Unchanged:
+		if c.Verdict, c.Reason = equiv.Agree, "with "+w.independent.name; asked {
+			c.Reason += ", and with the IR's value on the host"
+		}
+	case asked:
+		c.Verdict, c.Reason = equiv.Agree, "with the IR's value on the host"
+	default:
+		c.Verdict, c.Reason = equiv.Inconclusive, "there is no independent translation to compare with"
+		if other != nil {
+			c.Reason = "against " + w.independent.name + ": " + result.Reason
+		}
+	}
+	return ctx.Err()
+}
+
+// blameByHost looks for a translation that has the host's value, to show beside the wrong one.
+func (w *worker) blameByHost(ctx context.Context, c *trial.Case, wrong *equiv.Witness) {
+	const says = "; the IR's value on the host says so"
+	for _, r := range []*reference{&w.independent, &w.related} {
+		if other, result := w.compareWith(ctx, r, c.After, []*input.Input{wrong.Input}); result.Witness != nil && result.Witness.Expected == wrong.Expected {
+			result.Reason += says + ", and so does " + r.name
+			c.Before, c.Result = other, result
+			return
+		}
+	}
+	c.Before, c.Verdict, c.Reason, c.Witness = c.After, equiv.Differ, wrong.Summary()+says, wrong
+}
+
+// blameByVote needs IR that leaves nothing open, and both other translations to give one value.
+func (w *worker) blameByVote(ctx context.Context, c *trial.Case, other *prog.Function, result equiv.Result) {
+	c.Verdict, c.Reason = equiv.Inconclusive, "it differs from "+w.independent.name
+	if open := leavesOpen(w.ir.Function(c.After.Name)); open != "" {
+		c.Reason += ", as it may: the IR has " + open
+		return
+	}
+	_, second := w.compareWith(ctx, &w.related, c.After, []*input.Input{result.Witness.Input})
+	if second.Witness == nil || second.Witness.Summary() != result.Witness.Summary() {
+		c.Reason += " (" + result.Reason + "), and nothing says which is right"
+		return
+	}
+	result.Reason += "; " + w.independent.name + " and " + w.related.name + " say so"
+	c.Before, c.Result = other, result
+}
