@@ -59,6 +59,7 @@ func (c *Checker) probe(p *pair, m *machine, side *change.Side, in *input.Input,
 	}
 	// What a pass only deleted should reach nothing. Having run is all that it can show.
 	onlyDeleted := c.change.After.Count == 0
+	onlyExits := side.Count == 1 && c.change.Before.Count == 1
 	limit, current, isStarved := m.retired(), int32(-1), false
 	cause := m.watch(in, chance{}, limit, func(op *micro.Op) bool {
 		if !side.Touches(op.Instr) {
@@ -70,7 +71,7 @@ func (c *Checker) probe(p *pair, m *machine, side *change.Side, in *input.Input,
 		switch {
 		case isStarved:
 			found = starved
-		case actsDirectly(m.wave, op) || onlyDeleted && runsInLanes(m.wave, op):
+		case actsDirectly(m.wave, op) || onlyDeleted && runsInLanes(m.wave, op) || onlyExits && op.Kind == micro.Exit:
 			found = reaches
 		default:
 			m.wave.Spoil(op)
