@@ -47,7 +47,7 @@ const (
 	slowdown      = 16
 	// A function with parameters that ends on no input may well loop a fixed
 	// number of times. It gets a few inputs with many more steps.
-	longSteps, longInputs = 1 << 19, 3
+	longSteps, longInputs = 1 << 18, 2
 )
 
 // A Checker compares functions. It keeps its storage between calls, so it

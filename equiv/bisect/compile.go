@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,6 +39,9 @@ type compilation struct {
 	references
 }
 
+// selectorTitles name the passes that can crash before there is any dump to learn their titles from.
+var selectorTitles = map[string]string{"AMDGPU DAG->DAG Pattern Instruction Selection": "amdgpu-isel", "IRTranslator": "irtranslator"}
+
 var cpuAttribute = regexp.MustCompile(`"target-cpu"="[^"]*"`)
 
 // configure settles llc's arguments: from the flags, or else the file's
@@ -47,7 +51,7 @@ func (b *Bisect) configure(file source.File) (*compilation, error) {
 	if given.RunPasses != nil || given.Pipeline+given.StartBefore+given.StartAfter+given.StopBefore+given.StopAfter != "" {
 		return nil, errors.New("bisect checks a whole compilation, so llc's flags cannot choose passes")
 	}
-	c := &compilation{compiler: b.Compiler, file: file.Name, ir: llvmir.Scan(text), titles: map[string]string{}}
+	c := &compilation{compiler: b.Compiler, file: file.Name, ir: llvmir.Scan(text), titles: maps.Clone(selectorTitles)}
 	var test runline.Line
 	lines := runline.Parse(text)
 	if i := slices.IndexFunc(lines, func(l runline.Line) bool { return !l.ExpectsFail && !strings.HasPrefix(l.Triple, "r600") }); i >= 0 {

@@ -86,8 +86,12 @@ func vectorInputs(f *prog.Function) []isa.Reg {
 // checkSelection gives the verdict on the first case. The stage is the first whose code is legal.
 func (w *worker) checkSelection(ctx context.Context, o *outcome, s stage) error {
 	c := &o.cases[0]
-	if s.err != nil {
+	switch {
+	case s.err != nil:
 		c.Verdict, c.Reason = equiv.Unsupported, s.err.Error()
+		return nil
+	case w.useless != "":
+		c.Verdict, c.Reason = equiv.Inconclusive, w.useless
 		return nil
 	}
 	if len(o.cases) > 1 && o.cases[1].After == s.Function && o.cases[1].Verdict == equiv.Differ {

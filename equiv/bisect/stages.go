@@ -29,10 +29,11 @@ type worker struct {
 	seed    uint64
 
 	// The state of the current function.
-	first  *prog.Function // what every stage is compared with
-	common []*input.Input // are tried on every stage
-	others []*input.Input // take turns
-	share  int            // how many of those a stage gets
+	first   *prog.Function // what every stage is compared with
+	common  []*input.Input // are tried on every stage
+	others  []*input.Input // take turns
+	useless string         // why no input is of use, if the first stage ends on none
+	share   int            // how many of those a stage gets
 }
 
 func newWorker(c *compilation, options equiv.Options) *worker {
@@ -87,7 +88,7 @@ const stageWork = 2000
 // endToEnd compares the first and the last machine code on all inputs, and
 // shares out among the stages those that were of use.
 func (w *worker) endToEnd(first, last stage) equiv.Result {
-	w.common, w.others = nil, nil
+	w.common, w.others, w.useless = nil, nil, ""
 	if err := cmp.Or(first.err, last.err); err != nil {
 		return equiv.Result{Verdict: equiv.Unsupported, Reason: err.Error()}
 	}
@@ -97,6 +98,8 @@ func (w *worker) endToEnd(first, last stage) equiv.Result {
 	} else if len(result.Useful) > 0 {
 		w.common, w.others = result.Useful[:1], result.Useful[1:]
 		w.share = min(w.inputs/8, w.inputs*stageWork*result.Inputs/max(result.WaveInstructions, 1), len(w.others))
+	} else if result.Verdict == equiv.Inconclusive && result.Inputs == 0 {
+		w.useless = result.Reason
 	}
 	return result
 }
@@ -140,6 +143,13 @@ func (w *worker) checkStage(model *prog.Function, stages []stage) trial.Case {
 
 // compare gives a stage its share of the inputs, and the rest only if those say nothing.
 func (w *worker) compare(before, after *prog.Function, turn int) equiv.Result {
+	if w.useless != "" {
+		result := w.checker.CheckOnly(before, after)
+		if result.Verdict == equiv.Inconclusive {
+			result.Reason = w.useless
+		}
+		return result
+	}
 	if len(w.others) == 0 && (len(w.common) == 0 || w.common[0].Steps == 0) || w.first == nil {
 		return w.checker.Check(before, after, w.common...)
 	}

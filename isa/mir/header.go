@@ -110,8 +110,9 @@ type registerEntry struct {
 func (p *parser) readRegisters(s section) {
 	_, list, _ := strings.Cut(s.text, "\n")
 	p.h.declared = make([]isa.Reg, 0, strings.Count(list, "\n"))
+	isSelected := p.h.sections.find("selected").value() == "true"
 	declare := func(entry registerEntry) {
-		if entry.Class == "_" && p.h.sections.find("selected").value() == "true" {
+		if isSelected && unmodelledClass.MatchString(entry.Class) {
 			return // GlobalISel goes on listing the registers that it has replaced
 		}
 		reg := p.virtual(entry.ID, s.at)
