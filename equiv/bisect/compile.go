@@ -147,7 +147,9 @@ func (c *compilation) read(ctx context.Context, listing []byte) error {
 	c.module = &prog.Module{File: c.file}
 	if target := c.models[0].Target; target.Arch != 0 {
 		if c.assembly, c.unread = asm.Read("the assembly", listing, asm.Options{Target: target, Lanes: target.Lanes}); c.unread == nil {
-			c.module.Globals = c.assembly.Globals
+			for _, g := range c.assembly.Globals {
+				c.module.Globals = append(c.module.Globals, prog.Global{Name: strings.TrimPrefix(g.Name, privatePrefix), Data: g.Data})
+			}
 		}
 	} else {
 		c.unread = errors.New("processor " + target.Name)
@@ -189,16 +191,38 @@ func (c *compilation) stages(model *prog.Function) []stage {
 		stages[i].pass = d.Pass
 		stages[i].Function, stages[i].err = reader.Read(i)
 	}
-	last, printed := stages[len(stages)-1], stage{pass: assemblyPass, err: cmp.Or(c.unread, stages[len(stages)-1].err)}
-	if printed.err != nil {
-		return append(stages, printed)
-	}
-	if f := cmp.Or(c.assembly.ByName()[model.Name], c.assembly.ByName()[".L"+model.Name]); f == nil {
-		printed.err = errors.New("the assembly has no function of this name")
-	} else {
-		// Only a kernel for HSA says there how it is entered.
-		printed.Function = f.Clone()
-		printed.ABI, printed.Mode, printed.Module = last.ABI, last.Mode, c.module
+	last := stages[len(stages)-1]
+	printed := stage{pass: assemblyPass, err: cmp.Or(c.unread, last.err)}
+	if printed.err == nil {
+		printed.Function, printed.err = c.printed(last.Function)
 	}
 	return append(stages, printed)
+}
+
+// privatePrefix starts the assembly's name for what has private linkage.
+const privatePrefix = ".L"
+
+// printed finds the assembly of a finished function.
+func (c *compilation) printed(last *prog.Function) (*prog.Function, error) {
+	f := cmp.Or(c.assembly.ByName()[last.Name], c.assembly.ByName()[privatePrefix+last.Name])
+	if f == nil {
+		return nil, errors.New("the assembly has no function of this name")
+	}
+	// Only a kernel for HSA says there how it is entered.
+	f = f.Clone()
+	f.ABI, f.Mode, f.Module = last.ABI, last.Mode, c.module
+	named := map[string]bool{}
+	for i := range f.Symbols {
+		f.Symbols[i].Global = strings.TrimPrefix(f.Symbols[i].Global, privatePrefix)
+		named[f.Symbols[i].Global] = true
+	}
+	for _, s := range last.Symbols {
+		if s.Global != "" && s.Reloc != "" && !named[s.Global] {
+			return nil, fmt.Errorf("the assembly does not call @%s by that name", s.Global)
+		}
+	}
+	for _, in := range f.Instrs {
+		in.Pos = prog.Pos{} // of a text that the user never sees
+	}
+	return f, nil
 }
