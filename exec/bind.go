@@ -174,12 +174,16 @@ type shape uint8
 
 const (
 	mixesAll      shape = iota
+	carriesUp           // the low word follows only the sources' low words
 	copies              // each word follows the same word of source 0
 	selectsFirst        // source 0 where the condition holds, else source 1
 	selectsSecond       // the reverse
 )
 
 func shapeOf(code *lane.Code) shape {
+	if code.ValueWidth == 64 && code.Params[lane.M] == 0 && code.Steps[code.Value].Prim != nil && !lowNeedsHigh(code, code.Value) {
+		return carriesUp
+	}
 	if code.Flag != lane.Absent {
 		return mixesAll
 	}
@@ -197,6 +201,21 @@ func shapeOf(code *lane.Code) shape {
 		return selectsSecond
 	}
 	return mixesAll
+}
+
+// lowNeedsHigh reports whether the low word of a step may depend on the high
+// word of a source. Compilers leave that of an addend undefined when they want
+// only the low word of a 64-bit multiply-add.
+func lowNeedsHigh(code *lane.Code, index int) bool {
+	switch step := &code.Steps[index]; step.Prim {
+	case nil:
+		return false
+	case lane.Add, lane.Sub, lane.Mul:
+		return lowNeedsHigh(code, step.Args[0]) || lowNeedsHigh(code, step.Args[1])
+	case lane.ZExt, lane.SExt, lane.Shl:
+		return lowNeedsHigh(code, step.Args[0]) || step.Prim == lane.Shl && code.Steps[step.Args[1]].Prim != nil
+	}
+	return true
 }
 
 func (w *Wave) shuffleFor(perm *micro.Permutation) *kernel.Shuffle {

@@ -113,6 +113,9 @@ func (w *Wave) fastVector(s *step) {
 	case mixesAll:
 		lo |= hi | *s.srcUndef[1] | *s.srcHiUndef[1] | *s.srcUndef[2] | *s.srcHiUndef[2] | condUndef
 		hi = lo
+	case carriesUp:
+		lo |= *s.srcUndef[1] | *s.srcUndef[2]
+		hi |= lo | *s.srcHiUndef[1] | *s.srcHiUndef[2]
 	case selectsFirst, selectsSecond:
 		first := cond
 		if s.shape == selectsSecond {
@@ -135,7 +138,7 @@ func (w *Wave) fastVector(s *step) {
 		w.commit(s, written, 0, lanes, lo)
 		w.commit(s, written, 1, lanes, hi)
 	}
-	s.setMask(flags&lanes, lo&lanes)
+	s.setMask(flags&lanes, hi&lanes)
 }
 
 func (w *Wave) fastShuffle(s *step) {

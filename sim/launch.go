@@ -84,6 +84,7 @@ type Launch struct {
 // A Result describes a launch that ran to its end.
 type Result struct {
 	Waves, Instructions int
+	PreciseGroups       int // the work-groups that needed the precise engine
 	// UndefinedStore is the first store of undefined bits to a buffer, or nil.
 	// Buffers do not record them, so later loads take them for defined.
 	UndefinedStore *Site
@@ -114,6 +115,7 @@ func (l *Launch) Run(ctx context.Context) (Result, error) {
 	for err == nil {
 		var result Result
 		if result, err = run.attempt(ctx); !errors.Is(err, errDoubt) {
+			result.PreciseGroups = max(run.dispatch.Groups()-run.firstPrecise, 0)
 			return result, err
 		}
 		run.firstPrecise, err = int(run.failed.Load()), nil

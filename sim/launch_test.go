@@ -150,6 +150,13 @@ func TestResults(t *testing.T) {
 	}
 }
 
+func TestLowWordOfAWideSumStaysFast(t *testing.T) {
+	launch, buffer := launchOf(t, "v_mov_b32 v3, 128\n v_mad_u64_u32 v[0:1], vcc, s2, v3, v[0:1]\n v_lshlrev_b32 v1, 2, v0\n global_store_dword v1, v0, s[0:1]")
+	if result, err := launch.Run(t.Context()); err != nil || result.PreciseGroups != 0 || sim.Elements[uint32](buffer)[300] != 300 {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
 func TestLastWorkGroupIsPartial(t *testing.T) {
 	launch, buffer := launchOf(t, "v_mov_b32 v0, 0\n v_mov_b32 v1, 1\n global_atomic_add v0, v1, s[0:1]")
 	launch.Shape = sim.Shape{Grid: [3]int{101, 7, 3}, WorkGroup: [3]int{16, 4, 2}}

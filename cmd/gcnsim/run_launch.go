@@ -224,7 +224,10 @@ func (c *runCommand) runLaunch(ctx context.Context, kernel *prog.Function, repor
 	}
 	report.Waves, report.Instructions, report.Buffers = result.Waves, result.Instructions, map[string][]uint64{}
 	if site := result.UndefinedStore; site != nil {
-		report.Notes = []string{fmt.Sprintf("line %d stores undefined bits to a buffer, first in %v", site.Instr.Pos.Line, site)}
+		report.Notes = []string{fmt.Sprintf("line %d stores undefined bits, or a computed NaN, to a buffer, first in %v", site.Instr.Pos.Line, site)}
+	}
+	if result.PreciseGroups > 0 && !c.trace {
+		report.Notes = append(report.Notes, fmt.Sprintf("%d work-groups took the slow, precise engine, to follow undefined bits", result.PreciseGroups))
 	}
 	for _, action := range actions {
 		err = errors.Join(err, action())
