@@ -19,8 +19,9 @@ import (
 
 // The limits, past which Read refuses a file.
 const (
-	MaxFileBytes = 128 << 20
-	MaxDataBytes = 64 << 20 // of all data sections together
+	MaxFileBytes  = 128 << 20
+	MaxStatements = 1 << 20  // instructions, labels and symbols together
+	MaxDataBytes  = 64 << 20 // of all data sections together
 )
 
 // Options say what a file does not, or override what it does.

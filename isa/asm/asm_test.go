@@ -51,6 +51,7 @@ var instructions = []struct{ cpu, text, want string }{
 	{"gfx900", "v_mov_b32 v0, 0xffffffff", "vgpr0 = V_MOV_B32_e32 -1"},
 	{"gfx900", "v_mov_b32 v[2*3], -(1+2*3)|1<<4", "vgpr6 = V_MOV_B32_e32 -7"},
 	{"gfx900", "n = 1\nn = n + 2\ns_mov_b32 s[n], n\nn = 9", "sgpr3 = S_MOV_B32 3"},
+	{"gfx900", "n = 0\n" + strings.Repeat("n = n + 1\n", 2000) + "s_nop n", "S_NOP 2000"},
 	{"gfx900", "s_mov_b64 [s4, s5], -1", "sgpr4_sgpr5 = S_MOV_B64 -1"},
 	{"gfx900", "s_mov_b32 s9, SCRATCH_RSRC_DWORD1", "sgpr9 = S_MOV_B32 &SCRATCH_RSRC_DWORD1"},
 	{"gfx900", ".L1:\ns_add_u32 s4, s4, (.L1-.Lpost_getpc0)&4294967295\ns_setpc_b64 s[4:5]", "sgpr4 = S_ADD_U32 sgpr4, 0; S_BRANCH %bb.0"},
@@ -180,6 +181,13 @@ k:	.amd_kernel_code_t
 	}
 	if diff := cmp.Diff(want, f.ABI.Preloads); diff != "" || f.Target.Name != "gfx803" || f.Mode != 192 {
 		t.Errorf("%s with MODE %d\n%s", f.Target.Name, f.Mode, diff)
+	}
+}
+
+func TestPreloadGuard(t *testing.T) {
+	m := read(t, "gfx942", "k: s_trap 2\n.fill 63, 4, 0xbf800000\ns_endpgm\n.amdhsa_kernel k\n.amdhsa_user_sgpr_kernarg_preload_length 1\n.end_amdhsa_kernel")
+	if got := explicit(m.Functions[0]); got != "S_ENDPGM 0" {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -11,8 +11,8 @@ import (
 // symbols are the names that .set defines. llc's descriptors use symbols that
 // stand later in the file, so each is evaluated only when it is needed.
 type symbols struct {
-	definitions map[string][]*definition // in the order of the file
-	depth       int
+	definitions           map[string][]*definition // in the order of the file
+	numDefinitions, depth int
 }
 
 type definition struct {
@@ -32,6 +32,8 @@ type number struct {
 const maxExpressionDepth = 500
 
 func (s *symbols) define(name string, text cursor) {
+	s.lookup(name, text.line) // so that a counter's many steps do not nest
+	s.numDefinitions++
 	s.definitions[name] = append(s.definitions[name], &definition{text: text})
 }
 

@@ -160,11 +160,14 @@ func (out *layout) function(s span, target isa.Target) *prog.Function {
 	if f.TracksLiveness = false; s.start < s.end {
 		f.Pos = out.statements[s.start].pos
 	}
+	d := out.descriptors[s.name]
+	if d != nil && out.field(d, "user_sgpr_kernarg_preload_length", 0) > 0 {
+		s.start = out.pastPreloadGuard(s)
+	}
 	out.readBlocks(s, &assembler{listing: out.listing, Builder: prog.Builder{Function: f}, opcodes: out.opcodes})
 	for b := range f.Blocks {
 		f.Blocks[b].Succs = f.BranchSuccs(b)
 	}
-	d := out.descriptors[s.name]
 	if d == nil {
 		assumeCallingConvention(f)
 		return f
@@ -175,6 +178,16 @@ func (out *layout) function(s span, target isa.Target) *prog.Function {
 	}
 	f.Blocks[0].LiveIns = slices.Compact(f.Blocks[0].LiveIns)
 	return f
+}
+
+// pastPreloadGuard skips the trap that LLVM 19 puts before a kernel with
+// preloaded arguments. Firmware that preloads them starts after it.
+func (out *layout) pastPreloadGuard(s span) int {
+	code := out.statements[s.start:s.end]
+	if len(code) < 2 || code[0].mnemonic != "s_trap" && code[0].mnemonic != "s_endpgm" || !code[1].isPadding() {
+		return s.start
+	}
+	return s.start + 1 + slices.IndexFunc(code[1:], func(s statement) bool { return !s.isPadding() })
 }
 
 // returnAddress is where the calling convention keeps it.

@@ -97,6 +97,8 @@ func (l *listing) labelledStatement(c *cursor, comment string) {
 	for !c.atEnd() {
 		pos, name := c.pos(), c.name()
 		switch {
+		case len(l.statements)+len(l.labels)+l.numDefinitions >= MaxStatements:
+			fail(pos, "more instructions, labels and symbols than the limit of %d", MaxStatements)
 		case name == "":
 			c.unexpected("an instruction, a label or a directive")
 		case c.accept(":"):
