@@ -41,6 +41,8 @@ func (f *targetFlags) target() (isa.Target, error) {
 	return t.WithLanes(f.wave)
 }
 
+const oldestDialect = 8
+
 // reading is how to read files. The compiler may be nil.
 func (f *targetFlags) reading(compiler *llc.Compiler) (options mir.Options, err error) {
 	options = mir.Options{Lanes: f.wave, LLVM: f.llvmVersion}
@@ -50,6 +52,8 @@ func (f *targetFlags) reading(compiler *llc.Compiler) (options mir.Options, err 
 	switch {
 	case f.wave != 0 && f.wave != 32 && f.wave != 64:
 		err = fmt.Errorf("--wave is 32 or 64, not %d", f.wave)
+	case f.llvmVersion != 0 && f.llvmVersion < oldestDialect:
+		err = fmt.Errorf("--llvm-version is %d or later, not %d", oldestDialect, f.llvmVersion)
 	case f.mcpu != "":
 		options.Target, err = f.target()
 	}

@@ -9,6 +9,8 @@ import (
 	"github.com/gcnsim/gcnsim/equiv/input"
 	"github.com/gcnsim/gcnsim/equiv/prove"
 	"github.com/gcnsim/gcnsim/equiv/prove/solver"
+	"github.com/gcnsim/gcnsim/exec/micro"
+	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/prog"
 	"github.com/gcnsim/gcnsim/passes"
 )
@@ -92,6 +94,9 @@ func (r *Runner) Judge(p Pipeline, before *prog.Function, result passes.Result, 
 	case passes.Done:
 		c.Result = r.Checker.Check(before, result.After, first...)
 		c.AdmitUnmodelled(result.Unmodelled)
+		if c.Verdict == equiv.Unchanged && p.Compiler == nil {
+			c.nameUnknownOpcode()
+		}
 	case passes.Refused:
 		c.Refused, c.Verdict, c.Reason = true, equiv.Unsupported, "the pass does not take this function: "+result.Reason
 	case passes.Malformed:
@@ -100,6 +105,17 @@ func (r *Runner) Judge(p Pipeline, before *prog.Function, result passes.Result, 
 		c.Verdict, c.Reason = equiv.Crashed, result.Reason
 	}
 	return c
+}
+
+// nameUnknownOpcode keeps a misspelt opcode from passing as code that there was
+// nothing to do about. llc would have rejected it.
+func (c *Case) nameUnknownOpcode() {
+	for _, in := range c.Before.Instrs {
+		if in.Op.Kind == isa.Unmodelled {
+			c.Verdict, c.Reason = equiv.Unsupported, (&micro.Unsupported{What: in.Op.Name, Pos: in.Pos}).Error()
+			return
+		}
+	}
 }
 
 // AdmitUnmodelled keeps a pass from being credited with what was not looked at.

@@ -22,10 +22,13 @@ type Options struct {
 	Progress func(done int, r *Report)
 }
 
+// maxJobs bounds the memory that a mistyped --jobs can take.
+const maxJobs = 256
+
 // NumJobs is Jobs, with its default.
 func (o Options) NumJobs() int {
 	if o.Jobs > 0 {
-		return o.Jobs
+		return min(o.Jobs, maxJobs)
 	}
 	return runtime.GOMAXPROCS(0)
 }
