@@ -167,8 +167,8 @@ func NewProblem(before, after *prog.Function) (problem wellformed.Problem, ok bo
 	}
 	old := wellformed.Check(before)
 	for _, problem := range problems {
-		if after.Compiled && problem.Rule == wellformed.UndefinedPhysical {
-			continue // a dump does not say which registers are reserved, and those need no definition
+		if after.Compiled && problem.IsExcusedIfReserved() {
+			continue // a dump does not say which registers are reserved
 		}
 		if !slices.ContainsFunc(old, func(p wellformed.Problem) bool { return p.Rule == problem.Rule }) {
 			return problem, true

@@ -252,7 +252,8 @@ func (l *lowerer) leave() {
 	}
 	target := l.in.Arg(isa.Src0)
 	if target != nil {
-		l.move(c.jumpingTo, Place{Scalar, 2, l.read(Scalar, target, 2)})
+		address := target.Without(prog.Undef) // which LLVM puts on a return address that nothing else uses
+		l.move(c.jumpingTo, Place{Scalar, 2, l.read(Scalar, &address, 2)})
 	}
 	l.restoreRegisters()
 	// The copy of the return address that older versions return through may not have been made yet.

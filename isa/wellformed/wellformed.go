@@ -8,6 +8,7 @@ package wellformed
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/flow"
@@ -51,6 +52,12 @@ type Problem struct {
 	Block   int
 	Instr   int // within the block; -1 for the block as a whole
 	Message string
+}
+
+// IsExcusedIfReserved reports whether p is about the liveness of a physical
+// register, which is not tracked for the reserved ones.
+func (p Problem) IsExcusedIfReserved() bool {
+	return (p.Rule == UndefinedPhysical || p.Rule == StaleKilled || p.Rule == StaleDead) && strings.Contains(p.Message, "$")
 }
 
 // MaxPerRule is how many breaches of one rule Check reports.
