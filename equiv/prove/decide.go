@@ -20,10 +20,9 @@ const (
 	// For one pair, each distinct query counts towards these, answered before or not.
 	maxLocalQueries = 100
 	maxLocalUnknown = 4
+	// And so do the terms of all its local queries together.
+	maxLocalWork = 1 << 21
 )
-
-// maxRemembered bounds each cache.
-const maxRemembered = 1 << 13
 
 // slacks are the depths, below where two terms meet, at which they are cut in turn.
 var slacks = [...]int{0, 2, 6}
@@ -32,6 +31,7 @@ var slacks = [...]int{0, 2, 6}
 type budget struct {
 	asked   map[term.Key]bool
 	unknown int
+	terms   int
 }
 
 // holdsLocally tries to prove g from its last few steps, whatever went into
@@ -42,7 +42,7 @@ func (p *Prover) holdsLocally(g goal) bool {
 	if failure == term.False {
 		return true
 	}
-	if p.isSampled(failure) {
+	if p.isSampled(failure) || p.budget.terms > maxLocalWork {
 		return false
 	}
 	var open []*term.Query
@@ -70,11 +70,12 @@ func (p *Prover) isSampled(bit term.Term) bool {
 }
 
 func (p *Prover) simplified(q *term.Query) *term.Query {
+	p.budget.terms += q.Size()
 	key := q.Key()
-	rest, ok := p.rests[key]
+	rest, ok := p.rests.known[key]
 	if !ok {
 		rest = q.ByCases(p.scratch)
-		remember(p.rests, key, rest)
+		p.rests.add(key, rest, q.Size())
 	}
 	return rest
 }
@@ -88,10 +89,10 @@ func (p *Prover) decide(q *term.Query) solver.Status {
 	if isNew && (len(p.budget.asked) >= maxLocalQueries || p.budget.unknown >= maxLocalUnknown) {
 		return solver.Unknown
 	}
-	status, ok := p.answers[key]
+	status, ok := p.answers.known[key]
 	if !ok {
 		if status = p.ask(solver.Question{Script: q.Script(), Effort: localEffort}).Status; p.broken == nil {
-			remember(p.answers, key, status)
+			p.answers.add(key, status, 1)
 		}
 	}
 	if p.budget.asked[key] = true; isNew && status == solver.Unknown {
@@ -100,11 +101,18 @@ func (p *Prover) decide(q *term.Query) solver.Status {
 	return status
 }
 
-func remember[V any](cache map[term.Key]V, key term.Key, value V) {
-	if len(cache) >= maxRemembered {
-		clear(cache)
+// A cache of what is known about queries starts afresh when it is full.
+type cache[V any] struct {
+	known map[term.Key]V
+	size  int
+}
+
+func (c *cache[V]) add(key term.Key, value V, size int) {
+	const capacity = 1 << 20
+	if c.size += size; c.known == nil || c.size > capacity {
+		c.known, c.size = map[term.Key]V{}, size
 	}
-	cache[key] = value
+	c.known[key] = value
 }
 
 // ask gives Unknown once the solver has failed on this pair.

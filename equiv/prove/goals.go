@@ -23,6 +23,7 @@ type spot struct {
 	exits      [2]int
 	output     int // from 1 up for registers, and from -1 down for stores
 	word, lane int
+	isExec     bool
 }
 
 // never is the goal that a condition does not arise.
@@ -105,7 +106,7 @@ func (c *comparison) addExits(i, j int) {
 	active := c.before.guards(micro.Exec)
 	for index, o := range outputs {
 		for w := range micro.Reg(o.Before.Words) {
-			at := spot{exits: [2]int{i, j}, output: 1 + index, word: int(w)}
+			at := spot{exits: [2]int{i, j}, output: 1 + index, word: int(w), isExec: o.Before.File == micro.Scalar && o.Before.Reg == micro.Exec}
 			if o.Before.File == micro.Scalar {
 				c.goals = append(c.goals, goal{guard: path, before: c.before.scalar(o.Before.Reg+w, 1), after: c.after.scalar(o.After.Reg+w, 1), spot: at})
 				continue
@@ -143,7 +144,7 @@ func (c *comparison) observation(exec term.Term) term.Term {
 	var observed []term.Term
 	high, low := c.Halves(exec)
 	for _, g := range c.goals {
-		if isExec := g.before.val == low || g.before.val == high && c.before.lanes > 32; g.spot.output != 0 && g.guard != term.False && !isExec {
+		if isIdle := g.spot.isExec && g.before.val == [2]term.Term{low, high}[g.spot.word]; g.spot.output != 0 && g.guard != term.False && !isIdle {
 			observed = append(observed, c.And(g.guard, c.NonZero(c.Not(g.before.undef))))
 		}
 	}

@@ -118,7 +118,7 @@ func (m *machine) step(op *micro.Op) (taken term.Term, err error) {
 		m.stickIf(m.path, m.NonZero(mask.undef))
 		m.setScalar(op.Cond, m.defined(mask.val))
 	case micro.Refuse:
-		m.refused = append(m.refused, refusal{m.And(m.path, m.NonZero(m.lowest(m.mask(op.Cond)))), m.program.Refusals[op.Imm]})
+		m.refused = append(m.refused, refusal{m.And(m.path, m.NonZero(m.highest(m.mask(op.Cond)))), m.program.Refusals[op.Imm]})
 	case micro.Jump:
 	case micro.JumpIfZero:
 		return m.Not(m.tested(op)), nil

@@ -38,8 +38,8 @@ type Prover struct {
 	source  *input.Source
 	algebra *algebra
 	scratch *term.Builder
-	rests   map[term.Key]*term.Query // what simplification leaves of a query
-	answers map[term.Key]solver.Status
+	rests   cache[*term.Query] // what simplification leaves of a query
+	answers cache[solver.Status]
 
 	// The state of the current proof.
 	before, after *prog.Function
@@ -55,7 +55,6 @@ func New(s *solver.Solver, checker *equiv.Checker) *Prover {
 	return &Prover{
 		solver: s, checker: checker, source: input.NewSource(0),
 		algebra: newAlgebra(), scratch: term.NewBuilder(maxTerms),
-		rests: map[term.Key]*term.Query{}, answers: map[term.Key]solver.Status{},
 	}
 }
 

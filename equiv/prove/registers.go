@@ -28,8 +28,13 @@ func (m *machine) bitsOf(t term.Term) []term.Term {
 	return bits
 }
 
-// laneBits reads a lane mask that is known to be defined.
-func (m *machine) laneBits(r micro.Reg) []term.Term { return m.bitsOf(m.mask(r).val) }
+// laneBits reads a lane mask that lowering knows to be defined. A cut point may
+// have put a less defined one in its place, so that is not taken on trust.
+func (m *machine) laneBits(r micro.Reg) []term.Term {
+	mask := m.mask(r)
+	m.stickIf(m.path, m.NonZero(mask.undef))
+	return m.bitsOf(mask.val)
+}
 
 // guards say, for each lane, when the current op runs in it.
 func (m *machine) guards(lanes micro.Reg) []term.Term {

@@ -3,7 +3,6 @@ package prove_test
 import (
 	"flag"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 	"testing"
@@ -30,38 +29,22 @@ var controls = []isa.DPPCtrl{
 }
 
 // masks are row_mask and bank_mask: both full, and each in part.
-var masks = [][2]int{{15, 15}, {10, 15}, {15, 6}}
+var masks = [][2]int64{{15, 15}, {10, 15}, {15, 6}}
 
-// What the old operand of the move holds. Any value covers an undefined one too.
-const (
-	oldAnything = iota
-	oldZero
-	oldIdentity
-	numOlds
-)
-
-// A use is an instruction that reads a DPP move.
-type use struct {
-	op *isa.Opcode
-	as isa.Role
-	// lenient promises that there is no NaN, and leaves a carry unread.
-	lenient bool
-}
-
-// A combine is one case of the rules of dpp-combine.
+// A combine is one case of the rules of dpp-combine: a move, and an opcode that reads it.
 type combine struct {
-	use
+	op        *isa.Opcode
+	as        isa.Role
 	control   isa.DPPCtrl
-	masks     [2]int
-	boundCtrl int
-	old       int
+	masks     [2]int64
+	boundCtrl int64
 }
 
 func (c combine) String() string {
-	return fmt.Sprint(c.op.Name, " ", c.as, " ", c.lenient, " ", c.control, c.masks, c.boundCtrl, c.old)
+	return fmt.Sprint(c.op.Name, " ", c.as, " ", c.control, " masks ", c.masks, " bound_ctrl ", c.boundCtrl)
 }
 
-func uses(t isa.Target) (found []use) {
+func combines(t isa.Target) (found []combine) {
 	for _, op := range isa.Opcodes() {
 		if op.Kind != isa.ALU || !op.Family.IsVALU() || !t.Is(op.On) || op.Form == isa.SDWA || op.Takes(isa.DPPControl) {
 			continue
@@ -70,132 +53,133 @@ func uses(t isa.Target) (found []use) {
 			if !op.Takes(as) || op.AcceptsOn(t, op.Index(as))&isa.AcceptVGPR == 0 {
 				continue
 			}
-			if found = append(found, use{op, as, false}); op.Takes(isa.Dst) && (op.Flag != nil || op.Sig.Dst.IsFloat()) {
-				found = append(found, use{op, as, true})
+			for n := range len(controls) * len(masks) * 2 {
+				if c := (combine{op, as, controls[n/2/len(masks)], masks[n/2%len(masks)], int64(n % 2)}); t.Is(c.control.On()) {
+					found = append(found, c)
+				}
 			}
 		}
 	}
 	return found
 }
 
-func (u use) identity() *uint64 {
-	if twin := u.op.Commuted(); u.as == isa.Src1 && twin != nil {
-		return twin.Identity
+// olds are the constants that let the pass do what it cannot for any old operand.
+func (c combine) olds() []*uint64 {
+	identity := c.op.Identity
+	if twin := c.op.Commuted(); c.as == isa.Src1 && twin != nil {
+		identity = twin.Identity
 	}
-	return u.op.Identity
+	if identity == nil || *identity == 0 {
+		return []*uint64{new(uint64)}
+	}
+	return []*uint64{new(uint64), identity}
 }
 
-func combines(t isa.Target) iter.Seq[combine] {
-	return func(yield func(combine) bool) {
-		for _, u := range uses(t) {
-			for _, control := range controls {
-				for n := 0; t.Is(control.On()) && n < 2*len(masks)*numOlds; n++ {
-					c := combine{u, control, masks[n/2%len(masks)], n % 2, n / 2 / len(masks)}
-					if (c.old != oldIdentity || c.identity() != nil && *c.identity() != 0) && !yield(c) {
-						return
-					}
-				}
-			}
-		}
-	}
+var (
+	opCopy, opReturn = isa.Op("COPY"), isa.Op("SI_RETURN")
+
+	// By the number of words.
+	vectorClasses = [...]*isa.Class{1: isa.VGPR32, 2: isa.LookupClass("vreg_64_align2")}
+	maskClasses   = [...]*isa.Class{1: isa.LookupClass("sreg_32"), 2: isa.LookupClass("sreg_64")}
+	constantMoves = [...]*isa.Opcode{1: isa.Op("V_MOV_B32_e32"), 2: isa.Op("V_MOV_B64_PSEUDO")}
+	dppMoves      = [...]*isa.Opcode{1: isa.Op("V_MOV_B32_dpp"), 2: isa.Op("V_MOV_B64_DPP_PSEUDO")}
+)
+
+// A combineBuilder gives each operand a live-in of its own.
+type combineBuilder struct{ prog.Builder }
+
+func (b *combineBuilder) anyVector(words int) prog.Operand {
+	return b.Define(vectorClasses[words], opCopy, prog.Use(isa.V(2*len(b.VRegs), words)))
 }
 
-// A one-word operand is an even register here, and a two-word one the next.
-const combineTemplate = `bb.0:
-liveins: $vgpr0, $vgpr1, $vgpr2, $vgpr3, $vgpr4, $vgpr5, $vgpr6, $vgpr7, $vcc
-%%0:vgpr_32 = COPY $vgpr0
-%%1:vreg_64_align2 = COPY $vgpr0_vgpr1
-%%2:vgpr_32 = COPY $vgpr2
-%%3:vreg_64_align2 = COPY $vgpr2_vgpr3
-%%4:vgpr_32 = COPY $vgpr4
-%%5:vreg_64_align2 = COPY $vgpr4_vgpr5
-%%6:vgpr_32 = %[1]s
-%%7:vreg_64_align2 = %[2]s
-%%8:%[3]s = %[4]s, %[5]d, %[6]d, %[7]d, %[8]d, implicit $exec
-%%9:%[9]s = COPY %[10]v
-SI_RETURN
-`
+// move has any old operand, if that is nil.
+func (b *combineBuilder) move(c combine, words int, old *uint64) prog.Operand {
+	var kept prog.Operand
+	if unused := 64 - 32*words; old == nil {
+		kept = b.anyVector(words)
+	} else {
+		kept = b.Define(vectorClasses[words], constantMoves[words], prog.Imm(int64(*old)<<unused>>unused))
+	}
+	return b.Define(vectorClasses[words], dppMoves[words], kept, b.anyVector(words),
+		prog.Imm(int64(c.control)), prog.Imm(c.masks[0]), prog.Imm(c.masks[1]), prog.Imm(c.boundCtrl))
+}
 
-// function is the move and its use, with the results handed over; nil if the
-// opcode has operands of other sizes.
-func (c combine) function(t *testing.T, target isa.Target) *prog.Function {
-	old := [2]string{"COPY $vgpr6", "COPY $vgpr6_vgpr7"}
-	if c.old != oldAnything {
-		var value uint64
-		if c.old == oldIdentity {
-			value = *c.identity()
-		}
-		old = [2]string{fmt.Sprintf("V_MOV_B32_e32 %d, implicit $exec", int32(value)), fmt.Sprintf("V_MOV_B64_PSEUDO %d, implicit $exec", int64(value))}
-	}
-	class, move := "vgpr_32", "V_MOV_B32_dpp %6, %0"
-	if c.op.Slots[c.op.Index(c.as)].Type.Bits > 32 {
-		class, move = "vreg_64_align2", "V_MOV_B64_DPP_PSEUDO %7, %1"
-	}
-	f := passtest.Read(t, target, fmt.Sprintf(combineTemplate,
-		old[0], old[1], class, move, c.control, c.masks[0], c.masks[1], c.boundCtrl, fmt.Sprintf("sreg_%d", target.Lanes), target.VCC()))
-	code := f.Blocks[0].Instrs
-	register := func(n int) prog.Operand { return prog.Use(code[n].Ops[0].Reg) }
+// function hands over the opcode's results. If lenient, it promises that there
+// is no NaN, and leaves a carry unread. It is nil if an operand is of another kind.
+func (c combine) function(target isa.Target, old *uint64, lenient bool) *prog.Function {
+	b := combineBuilder{prog.Builder{Function: prog.NewFunction("combine", target)}}
+	b.TracksLiveness = false
 	var operands, results []prog.Operand
 	for i, slot := range c.op.Slots {
-		o, wide := prog.Imm(slot.Default), slot.Type.Words(target)-1
+		o, words := prog.Imm(slot.Default), slot.Type.Words(target)
 		switch {
 		case slot.Accepts&(isa.AcceptVGPR|isa.AcceptSGPR) == 0:
-		case wide > 1 || !slot.Type.IsMask && slot.Accepts&isa.AcceptVGPR == 0:
+		case words > 2 || !slot.Type.IsMask && slot.Accepts&isa.AcceptVGPR == 0:
 			return nil
+		case i < c.op.NumDefs && slot.Type.IsMask:
+			o = prog.Use(b.NewVReg(maskClasses[words]))
+		case i < c.op.NumDefs:
+			o = prog.Use(b.NewVReg(vectorClasses[words]))
 		case slot.Role == c.as:
-			o = register(8)
+			o = b.move(c, words, old)
 		case slot.Type.IsMask:
-			o = register(9)
-		case slot.Role <= isa.Src1:
-			o = register(2 + wide)
+			o = prog.Use(target.VCC())
 		default:
-			o = register(4 + wide)
+			o = b.anyVector(words)
 		}
-		if i < c.op.NumDefs {
-			if o = prog.Use(f.NewVReg(f.VRegs[o.Reg.Index])); i == 0 || !c.lenient {
-				results = append(results, o)
-			}
+		if operands = append(operands, o); i < c.op.NumDefs && (i == 0 || !lenient) {
+			results = append(results, o.With(prog.Implicit))
 		}
-		operands = append(operands, o)
 	}
-	user, exit := prog.NewInstr(target, c.op, operands...), code[len(code)-1]
-	if c.lenient && c.op.Sig.Dst.IsFloat() {
+	if user := b.Emit(c.op, operands...); lenient && c.op.Sig.Dst.IsFloat() {
 		user.Flags |= prog.NoNaNs
 	}
-	if !c.lenient && slices.Contains(c.op.Defs, isa.VCC) {
-		results = append(results, prog.Use(target.VCC()))
+	if !lenient && slices.Contains(c.op.Defs, isa.VCC) {
+		results = append(results, prog.Use(target.VCC()).With(prog.Implicit))
 	}
-	for _, o := range results {
-		exit.Ops = append(exit.Ops, o.With(prog.Implicit))
+	exit := b.Emit(opReturn)
+	exit.Ops = append(exit.Ops, results...)
+	return b.Function
+}
+
+// prove proves the most general forms of c that the pass takes, if there are any.
+func (c combine) prove(t *testing.T, b bench, target isa.Target) (found bool) {
+	rewrite := dppcombine.Builtin.New("", "")
+	isTaken := func(old *uint64, lenient bool) bool {
+		before := c.function(target, old, lenient)
+		if before == nil {
+			return false
+		}
+		after := rewritten(t, rewrite, before)
+		if code := after.Blocks[0].Instrs; !code[len(code)-2].Op.Takes(isa.DPPControl) {
+			return false
+		}
+		if result := b.testAndProve(before, after); result.Verdict != equiv.Proved {
+			t.Errorf("%s %v: %v: %s", target.Name, c, result.Verdict, result.Reason)
+		}
+		found = true
+		return true
 	}
-	f.Blocks[0].Instrs = append(code[:len(code)-1], user, exit)
-	return f
+	isTakenSomehow := func(old *uint64) bool { return isTaken(old, false) || c.op.Takes(isa.Dst) && isTaken(old, true) }
+	if !isTakenSomehow(nil) {
+		for _, old := range c.olds() {
+			isTakenSomehow(old)
+		}
+	}
+	return found
 }
 
 func TestRulesOfDPPCombine(t *testing.T) {
-	const oneIn = 250
-	b, rewrite := newBench(t), dppcombine.Builtin.New("", "")
-	random := draw.Seeded(*sampleSeed, 0)
+	const oneIn = 70
+	b, random := newBench(t), draw.Seeded(*sampleSeed, 0)
 	proved, opcodes := map[combine]bool{}, map[*isa.Opcode]bool{}
 	// Each case is proved on the first target that takes it.
 	for _, name := range []string{"gfx900", "gfx1100", "gfx90a", "gfx803", "gfx1030", "gfx1200", "gfx950"} {
 		target := passtest.Target(t, name)
-		for c := range combines(target) {
-			if proved[c] || !*everything && random.IntN(oneIn) != 0 {
-				continue
+		for _, c := range combines(target) {
+			if !proved[c] && (*everything || random.IntN(oneIn) == 0) && c.prove(t, b, target) {
+				proved[c], opcodes[c.op] = true, true
 			}
-			before := c.function(t, target)
-			if before == nil {
-				continue
-			}
-			after := rewritten(t, rewrite, before)
-			if exit := len(after.Blocks[0].Instrs) - 1; !after.Blocks[0].Instrs[exit-1].Op.Takes(isa.DPPControl) {
-				continue
-			}
-			if result := b.testAndProve(before, after); result.Verdict != equiv.Proved {
-				t.Errorf("%s %v: %v: %s", name, c, result.Verdict, result.Reason)
-			}
-			proved[c], opcodes[c.op] = true, true
 		}
 		t.Logf("after %s: %d cases of %d opcodes", name, len(proved), len(opcodes))
 	}
