@@ -224,11 +224,18 @@ func orderingRows() []Row {
 		min3, anyNaN := p.min(least, c), p.isNaN(a).Or(p.isNaN(b)).Or(p.isNaN(c))
 		add("V_MIN3", AnyArch, 3, 0, min3)
 		add("V_MAX3", AnyArch, 3, 0, p.max(greatest, c))
-		add("V_MED3", AnyArch, 3, 0, anyNaN.Select(min3, median(p.minNum, p.maxNum, a, b, c)))
+		add("V_MED3", AnyArch, 3, 0, anyNaN.Select(min3, p.median(a, b, c)))
 		add("V_MINMAX", GFX11Up, 3, 0, p.max(least, c))
 		add("V_MAXMIN", GFX11Up, 3, 0, p.min(greatest, c))
 	}
 	return rows
+}
+
+// median leaves out the first source that equals the greatest. Which one that
+// is decides the sign of a zero.
+func (p *precision) median(a, b, c expr) expr {
+	greatest := p.maxNum(p.maxNum(a, b), c)
+	return p.equal(greatest, a).Select(p.maxNum(b, c), p.maxNum(a, p.equal(greatest, b).Select(c, b)))
 }
 
 // cubeRows map a direction (x, y, z) to a face of a cube and a place on it.

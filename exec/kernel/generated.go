@@ -256,89 +256,6 @@ func vector02683da03df26091(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
-func vector02d83a34782a1e0c(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
-		v1 := a.narrow(n)
-		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
-		v4 := prim.LtS(32, 0x7c00, v3) & 1
-		v5 := b.narrow(n)
-		v6 := prim.And(32, v5, 0x7fff) & 0xffffffff
-		v7 := prim.LtS(32, 0x7c00, v6) & 1
-		v8 := prim.Or(1, v4, v7) & 1
-		v9 := c.narrow(n)
-		v10 := prim.And(32, v9, 0x7fff) & 0xffffffff
-		v11 := prim.LtS(32, 0x7c00, v10) & 1
-		v12 := prim.Or(1, v8, v11) & 1
-		v13 := cond >> (n & 63) & 1
-		v15 := prim.And(32, v1, 0x200) & 0xffffffff
-		v17 := prim.Eq(32, v15, 0x0) & 1
-		v18 := prim.And(1, v4, v17) & 1
-		v19 := prim.And(32, v5, 0x200) & 0xffffffff
-		v20 := prim.Eq(32, v19, 0x0) & 1
-		v21 := prim.And(1, v7, v20) & 1
-		v22 := prim.Or(1, v18, v21) & 1
-		v23 := prim.And(1, v13, v22) & 1
-		v25 := prim.F16ToF32(32, 0x7e00) & 0xffffffff
-		v26 := prim.FAdd32(32, v25, v25) & 0xffffffff
-		v27 := prim.F32ToF16(32, v26) & 0xffffffff
-		v28 := prim.Or(32, v1, 0x200) & 0xffffffff
-		v29 := prim.Select(1, v4, v28, v1) & 0xffffffff
-		v30 := prim.F16ToF32(32, v29) & 0xffffffff
-		v31 := prim.Or(32, v5, 0x200) & 0xffffffff
-		v32 := prim.Select(1, v7, v31, v5) & 0xffffffff
-		v33 := prim.F16ToF32(32, v32) & 0xffffffff
-		v34 := prim.FMin32(32, v30, v33) & 0xffffffff
-		v35 := prim.F32ToF16(32, v34) & 0xffffffff
-		v36 := prim.Select(1, v23, v27, v35) & 0xffffffff
-		v37 := prim.And(32, v36, 0x7fff) & 0xffffffff
-		v38 := prim.LtS(32, 0x7c00, v37) & 1
-		v39 := prim.And(32, v36, 0x200) & 0xffffffff
-		v40 := prim.Eq(32, v39, 0x0) & 1
-		v41 := prim.And(1, v38, v40) & 1
-		v42 := prim.And(32, v9, 0x200) & 0xffffffff
-		v43 := prim.Eq(32, v42, 0x0) & 1
-		v44 := prim.And(1, v11, v43) & 1
-		v45 := prim.Or(1, v41, v44) & 1
-		v46 := prim.And(1, v13, v45) & 1
-		v47 := prim.Or(32, v36, 0x200) & 0xffffffff
-		v48 := prim.Select(1, v38, v47, v36) & 0xffffffff
-		v49 := prim.F16ToF32(32, v48) & 0xffffffff
-		v50 := prim.Or(32, v9, 0x200) & 0xffffffff
-		v51 := prim.Select(1, v11, v50, v9) & 0xffffffff
-		v52 := prim.F16ToF32(32, v51) & 0xffffffff
-		v53 := prim.FMin32(32, v49, v52) & 0xffffffff
-		v54 := prim.F32ToF16(32, v53) & 0xffffffff
-		v55 := prim.Select(1, v46, v27, v54) & 0xffffffff
-		v56 := prim.And(32, v35, 0x7fff) & 0xffffffff
-		v57 := prim.LtS(32, 0x7c00, v56) & 1
-		v58 := prim.Or(32, v35, 0x200) & 0xffffffff
-		v59 := prim.Select(1, v57, v58, v35) & 0xffffffff
-		v60 := prim.F16ToF32(32, v59) & 0xffffffff
-		v61 := prim.FMax32(32, v30, v33) & 0xffffffff
-		v62 := prim.F32ToF16(32, v61) & 0xffffffff
-		v63 := prim.And(32, v62, 0x7fff) & 0xffffffff
-		v64 := prim.LtS(32, 0x7c00, v63) & 1
-		v65 := prim.Or(32, v62, 0x200) & 0xffffffff
-		v66 := prim.Select(1, v64, v65, v62) & 0xffffffff
-		v67 := prim.F16ToF32(32, v66) & 0xffffffff
-		v68 := prim.FMin32(32, v67, v52) & 0xffffffff
-		v69 := prim.F32ToF16(32, v68) & 0xffffffff
-		v70 := prim.And(32, v69, 0x7fff) & 0xffffffff
-		v71 := prim.LtS(32, 0x7c00, v70) & 1
-		v72 := prim.Or(32, v69, 0x200) & 0xffffffff
-		v73 := prim.Select(1, v71, v72, v69) & 0xffffffff
-		v74 := prim.F16ToF32(32, v73) & 0xffffffff
-		v75 := prim.FMax32(32, v60, v74) & 0xffffffff
-		v76 := prim.F32ToF16(32, v75) & 0xffffffff
-		v77 := prim.Select(1, v12, v55, v76) & 0xffffffff
-		dst.setNarrow(n, v77)
-	}
-	return flags
-}
-
 func vector02e811b3095ced6e(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.a
 	b := call.b
@@ -454,6 +371,60 @@ func vector070dbaa5d42194ca(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		dst.setNarrow(n, v2)
+	}
+	return flags
+}
+
+func vector072035a78025a7a8(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	c := call.c
+	for n := range call.lanes {
+		v1 := a.narrow(n)
+		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
+		v4 := prim.LtS(32, 0x7f800000, v3) & 1
+		v5 := b.narrow(n)
+		v6 := prim.And(32, v5, 0x7fffffff) & 0xffffffff
+		v7 := prim.LtS(32, 0x7f800000, v6) & 1
+		v8 := prim.Or(1, v4, v7) & 1
+		v9 := c.narrow(n)
+		v10 := prim.And(32, v9, 0x7fffffff) & 0xffffffff
+		v11 := prim.LtS(32, 0x7f800000, v10) & 1
+		v12 := prim.Or(1, v8, v11) & 1
+		v13 := cond >> (n & 63) & 1
+		v15 := prim.And(32, v1, 0x400000) & 0xffffffff
+		v17 := prim.Eq(32, v15, 0x0) & 1
+		v18 := prim.And(1, v4, v17) & 1
+		v19 := prim.And(32, v5, 0x400000) & 0xffffffff
+		v20 := prim.Eq(32, v19, 0x0) & 1
+		v21 := prim.And(1, v7, v20) & 1
+		v22 := prim.Or(1, v18, v21) & 1
+		v23 := prim.And(1, v13, v22) & 1
+		v25 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v26 := prim.FMin32(32, v1, v5) & 0xffffffff
+		v27 := prim.Select(1, v23, v25, v26) & 0xffffffff
+		v28 := prim.And(32, v27, 0x7fffffff) & 0xffffffff
+		v29 := prim.LtS(32, 0x7f800000, v28) & 1
+		v30 := prim.And(32, v27, 0x400000) & 0xffffffff
+		v31 := prim.Eq(32, v30, 0x0) & 1
+		v32 := prim.And(1, v29, v31) & 1
+		v33 := prim.And(32, v9, 0x400000) & 0xffffffff
+		v34 := prim.Eq(32, v33, 0x0) & 1
+		v35 := prim.And(1, v11, v34) & 1
+		v36 := prim.Or(1, v32, v35) & 1
+		v37 := prim.And(1, v13, v36) & 1
+		v38 := prim.FMin32(32, v27, v9) & 0xffffffff
+		v39 := prim.Select(1, v37, v25, v38) & 0xffffffff
+		v40 := prim.FMax32(32, v1, v5) & 0xffffffff
+		v41 := prim.FMax32(32, v40, v9) & 0xffffffff
+		v42 := prim.FEq32(32, v41, v1) & 1
+		v43 := prim.FMax32(32, v5, v9) & 0xffffffff
+		v44 := prim.FEq32(32, v41, v5) & 1
+		v45 := prim.Select(1, v44, v9, v5) & 0xffffffff
+		v46 := prim.FMax32(32, v1, v45) & 0xffffffff
+		v47 := prim.Select(1, v42, v43, v46) & 0xffffffff
+		v48 := prim.Select(1, v12, v39, v47) & 0xffffffff
+		dst.setNarrow(n, v48)
 	}
 	return flags
 }
@@ -2749,55 +2720,6 @@ func vector31602725a8113a20(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
-func vector3332988bfc963ea9(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
-		v1 := a.narrow(n)
-		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
-		v4 := prim.LtS(32, 0x7f800000, v3) & 1
-		v5 := b.narrow(n)
-		v6 := prim.And(32, v5, 0x7fffffff) & 0xffffffff
-		v7 := prim.LtS(32, 0x7f800000, v6) & 1
-		v8 := prim.Or(1, v4, v7) & 1
-		v9 := c.narrow(n)
-		v10 := prim.And(32, v9, 0x7fffffff) & 0xffffffff
-		v11 := prim.LtS(32, 0x7f800000, v10) & 1
-		v12 := prim.Or(1, v8, v11) & 1
-		v13 := cond >> (n & 63) & 1
-		v15 := prim.And(32, v1, 0x400000) & 0xffffffff
-		v17 := prim.Eq(32, v15, 0x0) & 1
-		v18 := prim.And(1, v4, v17) & 1
-		v19 := prim.And(32, v5, 0x400000) & 0xffffffff
-		v20 := prim.Eq(32, v19, 0x0) & 1
-		v21 := prim.And(1, v7, v20) & 1
-		v22 := prim.Or(1, v18, v21) & 1
-		v23 := prim.And(1, v13, v22) & 1
-		v25 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
-		v26 := prim.FMin32(32, v1, v5) & 0xffffffff
-		v27 := prim.Select(1, v23, v25, v26) & 0xffffffff
-		v28 := prim.And(32, v27, 0x7fffffff) & 0xffffffff
-		v29 := prim.LtS(32, 0x7f800000, v28) & 1
-		v30 := prim.And(32, v27, 0x400000) & 0xffffffff
-		v31 := prim.Eq(32, v30, 0x0) & 1
-		v32 := prim.And(1, v29, v31) & 1
-		v33 := prim.And(32, v9, 0x400000) & 0xffffffff
-		v34 := prim.Eq(32, v33, 0x0) & 1
-		v35 := prim.And(1, v11, v34) & 1
-		v36 := prim.Or(1, v32, v35) & 1
-		v37 := prim.And(1, v13, v36) & 1
-		v38 := prim.FMin32(32, v27, v9) & 0xffffffff
-		v39 := prim.Select(1, v37, v25, v38) & 0xffffffff
-		v40 := prim.FMax32(32, v1, v5) & 0xffffffff
-		v41 := prim.FMin32(32, v40, v9) & 0xffffffff
-		v42 := prim.FMax32(32, v26, v41) & 0xffffffff
-		v43 := prim.Select(1, v12, v39, v42) & 0xffffffff
-		dst.setNarrow(n, v43)
-	}
-	return flags
-}
-
 func scalar333a006bfd714752(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v1 := b
@@ -3428,6 +3350,95 @@ func vector41cdfdb74078b692(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v6 := prim.F64ToF32(64, v5) & 0xffffffff
 		v7 := prim.F32ToF16(32, v6) & 0xffffffff
 		dst.setNarrow(n, v7)
+	}
+	return flags
+}
+
+func vector42bc43a170cf4798(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.a
+	b := call.b
+	c := call.c
+	for n := range call.lanes {
+		v1 := a.narrow(n)
+		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
+		v4 := prim.LtS(32, 0x7c00, v3) & 1
+		v5 := b.narrow(n)
+		v6 := prim.And(32, v5, 0x7fff) & 0xffffffff
+		v7 := prim.LtS(32, 0x7c00, v6) & 1
+		v8 := prim.Or(1, v4, v7) & 1
+		v9 := c.narrow(n)
+		v10 := prim.And(32, v9, 0x7fff) & 0xffffffff
+		v11 := prim.LtS(32, 0x7c00, v10) & 1
+		v12 := prim.Or(1, v8, v11) & 1
+		v13 := cond >> (n & 63) & 1
+		v15 := prim.And(32, v1, 0x200) & 0xffffffff
+		v17 := prim.Eq(32, v15, 0x0) & 1
+		v18 := prim.And(1, v4, v17) & 1
+		v19 := prim.And(32, v5, 0x200) & 0xffffffff
+		v20 := prim.Eq(32, v19, 0x0) & 1
+		v21 := prim.And(1, v7, v20) & 1
+		v22 := prim.Or(1, v18, v21) & 1
+		v23 := prim.And(1, v13, v22) & 1
+		v25 := prim.F16ToF32(32, 0x7e00) & 0xffffffff
+		v26 := prim.FAdd32(32, v25, v25) & 0xffffffff
+		v27 := prim.F32ToF16(32, v26) & 0xffffffff
+		v28 := prim.Or(32, v1, 0x200) & 0xffffffff
+		v29 := prim.Select(1, v4, v28, v1) & 0xffffffff
+		v30 := prim.F16ToF32(32, v29) & 0xffffffff
+		v31 := prim.Or(32, v5, 0x200) & 0xffffffff
+		v32 := prim.Select(1, v7, v31, v5) & 0xffffffff
+		v33 := prim.F16ToF32(32, v32) & 0xffffffff
+		v34 := prim.FMin32(32, v30, v33) & 0xffffffff
+		v35 := prim.F32ToF16(32, v34) & 0xffffffff
+		v36 := prim.Select(1, v23, v27, v35) & 0xffffffff
+		v37 := prim.And(32, v36, 0x7fff) & 0xffffffff
+		v38 := prim.LtS(32, 0x7c00, v37) & 1
+		v39 := prim.And(32, v36, 0x200) & 0xffffffff
+		v40 := prim.Eq(32, v39, 0x0) & 1
+		v41 := prim.And(1, v38, v40) & 1
+		v42 := prim.And(32, v9, 0x200) & 0xffffffff
+		v43 := prim.Eq(32, v42, 0x0) & 1
+		v44 := prim.And(1, v11, v43) & 1
+		v45 := prim.Or(1, v41, v44) & 1
+		v46 := prim.And(1, v13, v45) & 1
+		v47 := prim.Or(32, v36, 0x200) & 0xffffffff
+		v48 := prim.Select(1, v38, v47, v36) & 0xffffffff
+		v49 := prim.F16ToF32(32, v48) & 0xffffffff
+		v50 := prim.Or(32, v9, 0x200) & 0xffffffff
+		v51 := prim.Select(1, v11, v50, v9) & 0xffffffff
+		v52 := prim.F16ToF32(32, v51) & 0xffffffff
+		v53 := prim.FMin32(32, v49, v52) & 0xffffffff
+		v54 := prim.F32ToF16(32, v53) & 0xffffffff
+		v55 := prim.Select(1, v46, v27, v54) & 0xffffffff
+		v56 := prim.FMax32(32, v30, v33) & 0xffffffff
+		v57 := prim.F32ToF16(32, v56) & 0xffffffff
+		v58 := prim.And(32, v57, 0x7fff) & 0xffffffff
+		v59 := prim.LtS(32, 0x7c00, v58) & 1
+		v60 := prim.Or(32, v57, 0x200) & 0xffffffff
+		v61 := prim.Select(1, v59, v60, v57) & 0xffffffff
+		v62 := prim.F16ToF32(32, v61) & 0xffffffff
+		v63 := prim.FMax32(32, v62, v52) & 0xffffffff
+		v64 := prim.F32ToF16(32, v63) & 0xffffffff
+		v65 := prim.And(32, v64, 0x7fff) & 0xffffffff
+		v66 := prim.LtS(32, 0x7c00, v65) & 1
+		v67 := prim.Or(32, v64, 0x200) & 0xffffffff
+		v68 := prim.Select(1, v66, v67, v64) & 0xffffffff
+		v69 := prim.F16ToF32(32, v68) & 0xffffffff
+		v70 := prim.FEq32(32, v69, v30) & 1
+		v71 := prim.FMax32(32, v33, v52) & 0xffffffff
+		v72 := prim.F32ToF16(32, v71) & 0xffffffff
+		v73 := prim.FEq32(32, v69, v33) & 1
+		v74 := prim.Select(1, v73, v9, v5) & 0xffffffff
+		v75 := prim.And(32, v74, 0x7fff) & 0xffffffff
+		v76 := prim.LtS(32, 0x7c00, v75) & 1
+		v77 := prim.Or(32, v74, 0x200) & 0xffffffff
+		v78 := prim.Select(1, v76, v77, v74) & 0xffffffff
+		v79 := prim.F16ToF32(32, v78) & 0xffffffff
+		v80 := prim.FMax32(32, v30, v79) & 0xffffffff
+		v81 := prim.F32ToF16(32, v80) & 0xffffffff
+		v82 := prim.Select(1, v70, v72, v81) & 0xffffffff
+		v83 := prim.Select(1, v12, v55, v82) & 0xffffffff
+		dst.setNarrow(n, v83)
 	}
 	return flags
 }
@@ -13588,14 +13599,14 @@ var generated = map[uint64]entry{
 	0x01e6b5ced6f05170: {scalar01e6b5ced6f05170, vector01e6b5ced6f05170, 5},
 	0x021aaba835c38c42: {nil, vector021aaba835c38c42, 6},
 	0x02683da03df26091: {scalar02683da03df26091, vector02683da03df26091, 7},
-	0x02d83a34782a1e0c: {nil, vector02d83a34782a1e0c, 8},
-	0x02e811b3095ced6e: {nil, vector02e811b3095ced6e, 9},
-	0x03cf56f1b5003121: {scalar03cf56f1b5003121, vector03cf56f1b5003121, 10},
-	0x0461d71330a15d13: {nil, vector0461d71330a15d13, 11},
-	0x04a25df392192b2c: {nil, vector04a25df392192b2c, 12},
-	0x04d5a625543e4691: {scalar04d5a625543e4691, vector04d5a625543e4691, 13},
-	0x06bdd85e855adc8c: {nil, vector06bdd85e855adc8c, 14},
-	0x070dbaa5d42194ca: {scalar070dbaa5d42194ca, vector070dbaa5d42194ca, 15},
+	0x02e811b3095ced6e: {nil, vector02e811b3095ced6e, 8},
+	0x03cf56f1b5003121: {scalar03cf56f1b5003121, vector03cf56f1b5003121, 9},
+	0x0461d71330a15d13: {nil, vector0461d71330a15d13, 10},
+	0x04a25df392192b2c: {nil, vector04a25df392192b2c, 11},
+	0x04d5a625543e4691: {scalar04d5a625543e4691, vector04d5a625543e4691, 12},
+	0x06bdd85e855adc8c: {nil, vector06bdd85e855adc8c, 13},
+	0x070dbaa5d42194ca: {scalar070dbaa5d42194ca, vector070dbaa5d42194ca, 14},
+	0x072035a78025a7a8: {nil, vector072035a78025a7a8, 15},
 	0x07600ddbe81e31ca: {scalar07600ddbe81e31ca, vector07600ddbe81e31ca, 16},
 	0x08286d4a6084fe68: {nil, vector08286d4a6084fe68, 17},
 	0x087f9e78b635e1e4: {nil, vector087f9e78b635e1e4, 18},
@@ -13698,38 +13709,38 @@ var generated = map[uint64]entry{
 	0x31066f1937297d71: {nil, vector31066f1937297d71, 98},
 	0x314d7eb192255e96: {nil, vector314d7eb192255e96, 99},
 	0x31602725a8113a20: {scalar31602725a8113a20, vector31602725a8113a20, 100},
-	0x3332988bfc963ea9: {nil, vector3332988bfc963ea9, 101},
-	0x333a006bfd714752: {scalar333a006bfd714752, vector333a006bfd714752, 102},
+	0x333a006bfd714752: {scalar333a006bfd714752, vector333a006bfd714752, 101},
 	0x33b52ae02ff76413: {scalar33b52ae02ff76413, nil, 0},
 	0x346940b29f4602dc: {scalar346940b29f4602dc, nil, 0},
 	0x34c6a2c664c13750: {scalar34c6a2c664c13750, nil, 0},
-	0x353a7a2916a3310e: {scalar353a7a2916a3310e, vector353a7a2916a3310e, 103},
+	0x353a7a2916a3310e: {scalar353a7a2916a3310e, vector353a7a2916a3310e, 102},
 	0x35875e31f14f79d3: {scalar35875e31f14f79d3, nil, 0},
-	0x35babf986a7d575a: {nil, vector35babf986a7d575a, 104},
-	0x366e12291158112b: {nil, vector366e12291158112b, 105},
-	0x370e05ef53c8c01c: {nil, vector370e05ef53c8c01c, 106},
+	0x35babf986a7d575a: {nil, vector35babf986a7d575a, 103},
+	0x366e12291158112b: {nil, vector366e12291158112b, 104},
+	0x370e05ef53c8c01c: {nil, vector370e05ef53c8c01c, 105},
 	0x371e128fd640d140: {scalar371e128fd640d140, nil, 0},
 	0x37515cffc11ca187: {scalar37515cffc11ca187, nil, 0},
-	0x376ddf053182c7f1: {nil, vector376ddf053182c7f1, 107},
+	0x376ddf053182c7f1: {nil, vector376ddf053182c7f1, 106},
 	0x379426173fa99c5e: {scalar379426173fa99c5e, nil, 0},
-	0x38f910033a09ddae: {scalar38f910033a09ddae, vector38f910033a09ddae, 108},
-	0x393cffa854d07ef8: {scalar393cffa854d07ef8, vector393cffa854d07ef8, 109},
-	0x39afefe5aa58c4bf: {scalar39afefe5aa58c4bf, vector39afefe5aa58c4bf, 110},
-	0x3a53e0bc10401f43: {nil, vector3a53e0bc10401f43, 111},
+	0x38f910033a09ddae: {scalar38f910033a09ddae, vector38f910033a09ddae, 107},
+	0x393cffa854d07ef8: {scalar393cffa854d07ef8, vector393cffa854d07ef8, 108},
+	0x39afefe5aa58c4bf: {scalar39afefe5aa58c4bf, vector39afefe5aa58c4bf, 109},
+	0x3a53e0bc10401f43: {nil, vector3a53e0bc10401f43, 110},
 	0x3a9d20391ed4e597: {scalar3a9d20391ed4e597, nil, 0},
-	0x3aaa308c909f9df8: {scalar3aaa308c909f9df8, vector3aaa308c909f9df8, 112},
-	0x3aadb81d1416da07: {scalar3aadb81d1416da07, vector3aadb81d1416da07, 113},
-	0x3ad730a6adf4c422: {scalar3ad730a6adf4c422, vector3ad730a6adf4c422, 114},
-	0x3b29905878be8cf1: {nil, vector3b29905878be8cf1, 115},
+	0x3aaa308c909f9df8: {scalar3aaa308c909f9df8, vector3aaa308c909f9df8, 111},
+	0x3aadb81d1416da07: {scalar3aadb81d1416da07, vector3aadb81d1416da07, 112},
+	0x3ad730a6adf4c422: {scalar3ad730a6adf4c422, vector3ad730a6adf4c422, 113},
+	0x3b29905878be8cf1: {nil, vector3b29905878be8cf1, 114},
 	0x3b44244c8fd7ff4e: {scalar3b44244c8fd7ff4e, nil, 0},
-	0x3bce97a20f9c29b1: {nil, vector3bce97a20f9c29b1, 116},
-	0x3c16ebb268c1cf49: {scalar3c16ebb268c1cf49, vector3c16ebb268c1cf49, 117},
-	0x3f9949d1b7daf8ce: {nil, vector3f9949d1b7daf8ce, 118},
-	0x3ff52185771ea67a: {scalar3ff52185771ea67a, vector3ff52185771ea67a, 119},
-	0x40784e33e1b64bb7: {nil, vector40784e33e1b64bb7, 120},
+	0x3bce97a20f9c29b1: {nil, vector3bce97a20f9c29b1, 115},
+	0x3c16ebb268c1cf49: {scalar3c16ebb268c1cf49, vector3c16ebb268c1cf49, 116},
+	0x3f9949d1b7daf8ce: {nil, vector3f9949d1b7daf8ce, 117},
+	0x3ff52185771ea67a: {scalar3ff52185771ea67a, vector3ff52185771ea67a, 118},
+	0x40784e33e1b64bb7: {nil, vector40784e33e1b64bb7, 119},
 	0x413758f5f6668f03: {scalar413758f5f6668f03, nil, 0},
-	0x413a5b77dfedfe81: {nil, vector413a5b77dfedfe81, 121},
-	0x41cdfdb74078b692: {scalar41cdfdb74078b692, vector41cdfdb74078b692, 122},
+	0x413a5b77dfedfe81: {nil, vector413a5b77dfedfe81, 120},
+	0x41cdfdb74078b692: {scalar41cdfdb74078b692, vector41cdfdb74078b692, 121},
+	0x42bc43a170cf4798: {nil, vector42bc43a170cf4798, 122},
 	0x434bf01eff4262b6: {nil, vector434bf01eff4262b6, 123},
 	0x4375fc9368d3415e: {scalar4375fc9368d3415e, nil, 0},
 	0x438ccce6beb63aee: {nil, vector438ccce6beb63aee, 124},
