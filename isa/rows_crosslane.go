@@ -12,7 +12,7 @@ func crossLaneRows() []Row {
 		{Name: "V_READLANE_B32", Kind: ReadLane, Slots: read},
 		{Name: "V_WRITELANE_B32", Kind: WriteLane, Slots: write},
 		{Name: "SI_RESTORE_S32_FROM_VGPR", Kind: ReadLane, Slots: read},
-		{Name: "SI_SPILL_S32_TO_VGPR", Kind: WriteLane, Slots: write},
+		{Name: "SI_SPILL_S32_TO_VGPR", Kind: WriteLane, Slots: []Slot{write[0], sgpr(Src0, I32), selector, write[3]}},
 	}...)
 }
 

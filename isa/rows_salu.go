@@ -22,7 +22,10 @@ func terminator(r Row) Row {
 
 func sop1Rows() []Row {
 	rows := []Row{
-		{Name: "S_MOV_B64_IMM_PSEUDO", Sig: sig(I64, I64), Value: d0, Traits: AnyImmediate},
+		{
+			Name: "S_MOV_B64_IMM_PSEUDO", Sig: sig(I64, I64), Value: d0, Traits: AnyImmediate,
+			Slots: []Slot{sgpr(Dst, I64), {Role: Src0, Type: I64, Accepts: AcceptInline | AcceptLiteral}},
+		},
 		{Name: "S_SEXT_I32_I8", Sig: unaryI32, Value: signedLow(s0, 8)},
 		{Name: "S_SEXT_I32_I16", Sig: unaryI32, Value: signedLow(s0, 16)},
 		setsSCC(Row{Name: "S_ABS_I32", Sig: unaryI32, Value: absolute(s0)}),
