@@ -138,6 +138,9 @@ func (c *waveCase) check(t *testing.T) {
 		}
 		return
 	}
+	for _, in := range p.Instrs {
+		casesUse.Add(in.Op.Row)
+	}
 	active := cmp.Or(c.exec, ^uint64(0))
 	eachEngine(p, active, func(engine string, w *exec.Wave) {
 		memory := &sim.Sparse{Initial: ownAddress}
