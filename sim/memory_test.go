@@ -99,13 +99,17 @@ func TestMemoryAgreesWithSparse(t *testing.T) {
 			if err = errors.Join(err, move(model, &want)); err != nil {
 				t.Fatal(err)
 			}
-			for n := range a.EachLane {
-				for word := range a.Words() {
-					if got, want := a.Word(word, n), want.Word(word, n); got != want {
-						t.Fatalf("word %d of lane %d is %x, not %x", word, n, got, want)
-					}
-				}
-			}
+			checkSameData(t, a, &want)
 		}
 	})
+}
+
+func checkSameData(t *rapid.T, got, want *exec.Access) {
+	for n := range got.EachLane {
+		for word := range got.Words() {
+			if got, want := got.Word(word, n), want.Word(word, n); got != want {
+				t.Fatalf("word %d of lane %d is %x, not %x", word, n, got, want)
+			}
+		}
+	}
 }

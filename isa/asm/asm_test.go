@@ -167,21 +167,38 @@ func TestKernel(t *testing.T) {
 	}
 }
 
-func TestLegacyDescriptor(t *testing.T) {
-	f := read(t, "", `.hsa_code_object_isa 8, 0, 3, "AMD", "AMDGPU"
+const legacyKernel = `.hsa_code_object_version 2, 0
+.hsa_code_object_isa 8, 0, 3, "AMD", "AMDGPU"
+.amdgpu_hsa_kernel k
 k:	.amd_kernel_code_t
 		enable_sgpr_kernarg_segment_ptr = 1
 		compute_pgm_rsrc2_user_sgpr = 4
 		enable_sgpr_workgroup_id_y = 1
 		float_mode = 192
+		workgroup_group_segment_byte_size = 48
 	.end_amd_kernel_code_t
-	s_endpgm`).Functions[0]
-	want := []prog.Preloaded{
+	s_endpgm
+`
+
+func checkLegacyKernel(t *testing.T, f *prog.Function) {
+	want := prog.ABI{Convention: prog.Kernel, CodeObject: 2, LDSBytes: 48, Preloads: []prog.Preloaded{
 		{What: prog.KernargSegmentPtr, Reg: isa.S(0, 2)}, {What: prog.WorkGroupIDY, Reg: isa.S(4, 1)}, {What: prog.WorkItemIDX, Reg: isa.V(0, 1)},
-	}
-	if diff := cmp.Diff(want, f.ABI.Preloads); diff != "" || f.Target.Name != "gfx803" || f.Mode != 192 {
+	}}
+	if diff := cmp.Diff(want, *f.ABI); diff != "" || f.Target.Name != "gfx803" || f.Mode != 192 {
 		t.Errorf("%s with MODE %d\n%s", f.Target.Name, f.Mode, diff)
 	}
+}
+
+func TestLegacyDescriptor(t *testing.T) { checkLegacyKernel(t, read(t, "", legacyKernel).Functions[0]) }
+
+func TestLegacyCodeObject(t *testing.T) {
+	command := exec.Command(tooltest.Path(t, "llvm-mc-14"), "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx803", "--amdhsa-code-object-version=2", "-filetype=obj")
+	command.Stdin = strings.NewReader(legacyKernel)
+	object, err := command.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkLegacyKernel(t, read(t, "", string(object)).Functions[0])
 }
 
 func TestPreloadGuard(t *testing.T) {

@@ -33,7 +33,7 @@ func (l *listing) disassemblyHeading(c *cursor) (found bool) {
 		return false
 	}
 	if match := symbolHeading.FindStringSubmatch(text); match != nil {
-		l.addLabel(match[2], c.pos()).address, _ = strconv.ParseUint(match[1], 16, 64)
+		l.addLabel(strings.TrimSuffix(match[2], "$local"), c.pos()).address, _ = strconv.ParseUint(match[1], 16, 64)
 		return true
 	}
 	match := relocationLine.FindStringSubmatch(text)

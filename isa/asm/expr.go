@@ -123,7 +123,7 @@ func (s *symbols) operation(c *cursor, least int) number {
 		right := s.operation(c, op.precedence+1)
 		switch left.needs = cmp.Or(left.needs, right.needs); {
 		case left.needs != "":
-		case right.value == 0 && strings.Contains("/%", op.token):
+		case right.value == 0 && (op.token == "/" || op.token == "%"):
 			fail(pos, "division by zero")
 		default:
 			left.value = op.apply(left.value, right.value)

@@ -47,7 +47,7 @@ func plus[T ~uint16 | ~int](base T) func(int64) int64 {
 }
 
 func choice(role isa.Role, values map[string]int64, shift int) syntax {
-	return syntax{role, func(s *symbols, c *cursor, m *modifier) int64 {
+	return syntax{role, func(_ *symbols, c *cursor, m *modifier) int64 {
 		c.expect(":")
 		pos, word := c.pos(), c.word()
 		value, ok := values[word]

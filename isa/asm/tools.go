@@ -109,7 +109,8 @@ func disassemble(object []byte) string {
 			args = append(args, "--section="+s.Name)
 		}
 	}
-	text := runTool("llvm-objdump", purpose, fileStart, object, args...)
+	object, descriptors := withoutLegacyHeaders(object, parsed)
+	text := runTool("llvm-objdump", purpose, fileStart, object, args...) + descriptors
 	notes := runTool("llvm-readelf", purpose, fileStart, object, "--file-header", "--notes", "-")
 	if match := processorFlag.FindStringSubmatch(notes); match != nil {
 		text += ".amdgcn_target " + strconv.Quote("amdgcn-amd-amdhsa--"+match[1]) + "\n"
