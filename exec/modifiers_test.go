@@ -29,6 +29,7 @@ const flushing = isa.DefaultMode &^ isa.ModeDenormals
 // Halves: 1 is 3c00, 2 is 4000, 3 is 4200, 4 is 4400, 0.5 is 3800.
 var aluCases = []aluCase{
 	{name: "gfx9 clears the high half", cpu: "gfx900", code: "v0 = V_ADD_U16_e32 v1, v1", in: []uint32{0xaaaabbbb, 0x1234ffff}, want: "0000fffe"},
+	{name: "the legacy fix-up clears the high half", cpu: "gfx900", code: "v0 = V_DIV_FIXUP_F16_e64 0, v1, 0, v1, 0, v1, 0, 0", in: []uint32{0xaaaabbbb, 0x3c00}, want: "00003c00"},
 	{name: "gfx10 keeps the high half", cpu: "gfx1030", code: "v0 = V_ADD_F16_e32 v1, v1", in: []uint32{0xaaaabbbb, 0x12343c00}, want: "aaaa4000"},
 	{name: "a new register has no high half", cpu: "gfx1030", code: "%0:vgpr_32 = V_ADD_F16_e32 v0, v0; v0 = COPY %0", in: []uint32{0x3c00}, want: "????4000"},
 	{

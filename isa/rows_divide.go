@@ -14,7 +14,7 @@ type divider struct {
 // divisionRows are the helpers around a correctly rounded division, and the
 // range reduction of trigonometric functions.
 func divisionRows() []Row {
-	fixup16 := keepingHighHalf(half.row("V_DIV_FIXUP", 3, fixedQuotient(half)))
+	fixup16 := half.row("V_DIV_FIXUP", 3, fixedQuotient(half))
 	rows := []Row{
 		on(GFX8To9, fixup16), selectingHalves(fixup16, GFX9Up),
 		{Name: "V_TRIG_PREOP_F64", Sig: sig(F64, F64, I32), Value: twoOverPiSegment()},
