@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcnsim/gcnsim/equiv/gate"
+	"github.com/gcnsim/gcnsim/equiv/prove/solver"
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/prog"
 	"github.com/gcnsim/gcnsim/passes/llc"
@@ -45,7 +46,8 @@ Exit status: 1 for a finding that is neither accepted nor the baseline's too;
 	c.passes.register(cmd)
 	c.checks.register(cmd)
 	c.output.register(cmd)
-	c.search.register(cmd, fmt.Sprintf("programs for each pass and target (default: %d, or %d with --llc)", gate.BuiltinPrograms, gate.LLCPrograms))
+	c.search.register(cmd, fmt.Sprintf("programs for each pass and target (default: %d; %d with --llc; %d with --prove)",
+		gate.BuiltinPrograms, gate.LLCPrograms, gate.ProvedPrograms))
 	cmd.Flags().StringVar(&c.config, "config", "", "a YAML file with passes, targets, thresholds and accepted findings")
 	cmd.Flags().StringVar(&c.junit, "junit", "", "write the result to this file as JUnit XML")
 	cmd.Flags().StringVar(&c.markdown, "markdown", "", "write a summary to this file as Markdown")
@@ -96,6 +98,11 @@ func (c *gateCommand) plan(cmd *cobra.Command) (*gate.Gate, error) {
 	g := &gate.Gate{
 		Options: c.checks.Options, Targets: config.Targets, Thresholds: config.Thresholds, Accepted: config.Accepted,
 		NoCorpus: c.search.noCorpus, Shard: c.search.shard, Programs: cmp.Or(c.search.programs, config.Programs), Time: c.search.time,
+	}
+	if g.Solver == nil && g.Thresholds.MinProved > 0 {
+		if g.Solver, err = solver.Open(cmd.Context(), solver.Default); err != nil {
+			return nil, err
+		}
 	}
 	if len(g.Targets) == 0 || c.targets.mcpu != "" || c.targets.wave != 0 {
 		target, err := c.targets.target()

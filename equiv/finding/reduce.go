@@ -15,6 +15,8 @@ import (
 // Reduce makes a finding of a failing case. Without a pipeline to run again,
 // only the input is shrunk.
 func Reduce(ctx context.Context, options trial.Options, c trial.Case) (*Finding, error) {
+	// The failure may be in lanes that only the precise engine compares.
+	options.Replays = max(options.Replays, 1)
 	r := reducer{runner: trial.NewRunner(trial.Options{Options: options.Options}), best: c}
 	if c.Pipeline.Pass != nil {
 		if err := r.blame(ctx); err != nil {
@@ -24,14 +26,19 @@ func Reduce(ctx context.Context, options trial.Options, c trial.Case) (*Finding,
 			return nil, err
 		}
 	}
+	var parts map[*prog.Instr]part
 	if r.best.Witness != nil {
 		if c.Pipeline.Pass != nil {
 			r.renumber()
+			var err error
+			if parts, err = r.findParts(ctx); err != nil {
+				return nil, err
+			}
 		}
 		r.best.Result = shrink.Input(r.runner.Checker, r.best.Before, r.best.After, r.best.Result)
 	}
 	r.best.File, r.best.Replay = c.File, c.Replay
-	return newFinding(r.best), nil
+	return newFinding(r.best, parts), nil
 }
 
 type reducer struct {

@@ -41,6 +41,7 @@ type Acceptance struct {
 const (
 	BuiltinPrograms = 10000
 	LLCPrograms     = 4000
+	ProvedPrograms  = 600 // with a solver
 )
 
 // Run carries out every check.
@@ -79,6 +80,8 @@ func (g *Gate) campaign(pipelines []trial.Pipeline, target isa.Target) (*verify.
 	case g.Time > 0:
 		const unreachable = 1 << 50
 		programs = unreachable
+	case g.Solver != nil:
+		programs = ProvedPrograms
 	case pipelines[0].Compiler != nil:
 		programs = LLCPrograms
 	default:

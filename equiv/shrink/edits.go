@@ -93,19 +93,22 @@ var cutTail = perInstr(func(f *prog.Function, at place) (edits []edit) {
 		if !expose.IsExposable(f, in, def) {
 			continue
 		}
-		edits = append(edits, func(f *prog.Function) bool {
-			graph := flow.NewGraph(f)
-			if exit := expose.ExitBlock(f, graph); exit < 0 || !graph.Dominates(at.block, exit) {
-				return false
-			}
-			setOutputs(f, func(int) bool { return false })
-			deleteWhere(f, func(other place, in *prog.Instr) bool { return in.Op.Kind == isa.Store && at.isBefore(other) })
-			*f = *expose.WithUses(f, []isa.Reg{def.Reg})
-			return true
-		})
+		edits = append(edits, func(f *prog.Function) bool { return returnOnly(f, at, def.Reg) })
 	}
 	return edits
 })
+
+// returnOnly makes a register that is defined at some place the function's one result.
+func returnOnly(f *prog.Function, at place, r isa.Reg) bool {
+	graph := flow.NewGraph(f)
+	if exit := expose.ExitBlock(f, graph); exit < 0 || !graph.Dominates(at.block, exit) {
+		return false
+	}
+	setOutputs(f, func(int) bool { return false })
+	deleteWhere(f, func(other place, in *prog.Instr) bool { return in.Op.Kind == isa.Store && at.isBefore(other) })
+	*f = *expose.WithUses(f, []isa.Reg{r})
+	return true
+}
 
 // bypass replaces a result by one of the operands that it was computed from.
 var bypass = perInstr(func(f *prog.Function, at place) (edits []edit) {
@@ -148,11 +151,14 @@ func substitute(f *prog.Function, at place, source prog.Operand) bool {
 	return true
 }
 
-// plainField is the value of a field that needs least explaining. For DPP that
-// is a control that does move lanes.
-func plainField(slot isa.Slot) int64 {
-	if slot.Role == isa.DPPControl {
+// PlainField is the value of a field that needs least explaining. For DPP that
+// is a control that does move lanes, with every lane written.
+func PlainField(slot isa.Slot) int64 {
+	switch slot.Role {
+	case isa.DPPControl:
 		return int64(isa.RowShr + 1)
+	case isa.BoundCtrl:
+		return 1
 	}
 	return slot.Default
 }
@@ -161,49 +167,20 @@ func plainField(slot isa.Slot) int64 {
 var plainOperands = perInstr(func(f *prog.Function, at place) (edits []edit) {
 	in := at.in(f)
 	for i, slot := range in.Op.Slots {
-		if slot.Accepts == isa.AcceptField && in.Ops[i].Imm != plainField(slot) {
-			edits = append(edits, func(f *prog.Function) bool { at.in(f).Ops[i].Imm = plainField(slot); return true })
+		if slot.Accepts == isa.AcceptField && in.Ops[i].Imm != PlainField(slot) {
+			edits = append(edits, func(f *prog.Function) bool { at.in(f).Ops[i].Imm = PlainField(slot); return true })
 		}
+	}
+	if fields := edits; len(fields) > 1 {
+		edits = append(edits, func(f *prog.Function) bool {
+			return !slices.ContainsFunc(fields, func(reset edit) bool { return !reset(f) })
+		})
 	}
 	if in.Flags != 0 {
 		edits = append(edits, func(f *prog.Function) bool { at.in(f).Flags &= prog.Bundled; return true })
 	}
 	if in.IsExit() && f.Mode != isa.DefaultMode {
 		edits = append(edits, func(f *prog.Function) bool { f.Mode = isa.DefaultMode; return true })
-	}
-	return edits
-})
-
-var plainVector, plainScalar32, plainScalar64 = isa.Op("V_XOR_B32_e32"), isa.Op("S_XOR_B32"), isa.Op("S_XOR_B64")
-
-func isPlain(op *isa.Opcode) bool {
-	return op == plainVector || op == plainScalar32 || op == plainScalar64
-}
-
-// plainOpcodes turns an operation into an exclusive or, which hides no
-// difference, of any two of its sources, or of one and an earlier value.
-var plainOpcodes = perInstr(func(f *prog.Function, at place) (edits []edit) {
-	in := at.in(f)
-	if in.Op.Kind != isa.ALU || !in.Op.Takes(isa.Dst) || in.IsTerminator() || isPlain(in.Op) || in.Op.IsMove() {
-		return nil
-	}
-	dst, plain := in.Ops[0], plainVector
-	if !f.IsVector(dst) {
-		plain = map[bool]*isa.Opcode{false: plainScalar32, true: plainScalar64}[f.Words(dst) == 2]
-	}
-	var sources []prog.Operand
-	for i := range in.Op.Sig.NumSources() {
-		sources = append(sources, in.Arg(isa.Src(i)).Without(prog.Killed))
-	}
-	if entry := f.Blocks[0].Instrs; len(entry) > 0 && entry[0].Op.Kind == isa.Copy && at != (place{}) {
-		sources = append(sources, prog.Use(entry[0].Ops[0].Reg))
-	}
-	for i, a := range sources {
-		for j, b := range sources {
-			if i != j {
-				edits = append(edits, func(f *prog.Function) bool { *at.in(f) = prog.NewInstr(f.Target, plain, dst, a, b); return true })
-			}
-		}
 	}
 	return edits
 })

@@ -43,7 +43,7 @@ func Function(ctx context.Context, f *prog.Function, oracle Oracle) (*prog.Funct
 // Opcodes replaces each operation that the failure does not depend on by the
 // plainest of its kind, so that failures with one cause come to look alike.
 func Opcodes(ctx context.Context, f *prog.Function, oracle Oracle) (*prog.Function, error) {
-	return run(ctx, f, oracle, plainOpcodes, dropOutputs, deleteRanges, bypass, plainOperands)
+	return run(ctx, f, oracle, plainOpcodes, plainReaders, plainSources, dropOutputs, deleteRanges, bypass, plainOperands)
 }
 
 type shrinker struct {
@@ -136,7 +136,7 @@ func (s *shrinker) candidates(grain int) (candidates []candidate) {
 // cost orders functions by how hard they are to read. Every accepted step
 // lowers it, so shrinking ends.
 func cost(f *prog.Function) int {
-	const perBlock, perCopy, perPlainOp, perOp = 20, 40, 60, 80
+	const perBlock, perCopy, perMove, perPlainOp, perOp = 20, 40, 50, 60, 80
 	total := perBlock * len(f.Blocks)
 	if f.Mode != isa.DefaultMode {
 		total++
@@ -145,6 +145,8 @@ func cost(f *prog.Function) int {
 		switch {
 		case in.Op.Kind == isa.Copy:
 			total += perCopy
+		case in.Op.IsMove() && in.Op.Form <= isa.E32:
+			total += perMove
 		case isPlain(in.Op):
 			total += perPlainOp
 		default:
@@ -154,8 +156,11 @@ func cost(f *prog.Function) int {
 			total++
 		}
 		for i, slot := range in.Op.Slots {
-			if slot.Accepts == isa.AcceptField && in.Ops[i].Imm != plainField(slot) {
+			switch o := in.Ops[i]; {
+			case slot.Accepts == isa.AcceptField && o.Imm != PlainField(slot):
 				total++
+			case o.IsUse() && !o.Sub.IsWhole():
+				total += perPlainOp // more than a register of its own
 			}
 		}
 	}

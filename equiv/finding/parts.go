@@ -1,0 +1,129 @@
+package finding
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gcnsim/gcnsim/equiv"
+	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/prog"
+)
+
+// A part is what an instruction's opcode has to do with a failure. One bug in
+// how operands are handled shows on hundreds of opcodes, and is still one bug.
+type part uint8
+
+const (
+	untested         part = iota
+	itself                // the failure needs this operation
+	orderedOperation      // any will do whose sources cannot swap
+	anyOperation
+)
+
+// The limits on the experiments. A case with more operations has not shrunk well.
+const (
+	maxOperations = 8
+	maxSiblings   = 16
+)
+
+// findParts puts other opcodes in the place of each operation, and sees whether
+// the failure stays.
+func (r *reducer) findParts(ctx context.Context) (map[*prog.Instr]part, error) {
+	type experiment struct {
+		in      *prog.Instr
+		sibling *isa.Opcode
+	}
+	var experiments []experiment
+	var functions []*prog.Function
+	f, outcomes := r.best.Before, map[*prog.Instr]*substitutes{}
+	for b := range f.Blocks {
+		for i := range f.Blocks[b].Instrs {
+			in := &f.Blocks[b].Instrs[i]
+			if in.Op.Kind != isa.ALU || isGlue(in.Op) || in.Writes(isa.Exec) || len(outcomes) == maxOperations {
+				continue
+			}
+			outcomes[in] = new(substitutes)
+			for _, sibling := range siblings(in.Op, f.Target) {
+				changed := f.Clone()
+				changed.Blocks[b].Instrs[i].Op = sibling
+				if _, malformed := equiv.NewProblem(f, changed); !malformed {
+					experiments, functions = append(experiments, experiment{in, sibling}), append(functions, changed)
+				}
+			}
+		}
+	}
+	results, err := r.best.Pipeline.Run(ctx, functions)
+	for i, result := range results {
+		outcomes[experiments[i].in].add(experiments[i].sibling, r.rerun(r.best.Pipeline, functions[i], result).Verdict)
+	}
+	parts := map[*prog.Instr]part{}
+	for in, outcome := range outcomes {
+		parts[in] = outcome.part(in.Op, isSwapped(in, r.best.After))
+	}
+	return parts, err
+}
+
+// isSwapped reports whether the same operation has one of in's first two
+// sources in the place of the other, in a function with matching numbers.
+func isSwapped(in *prog.Instr, after *prog.Function) bool {
+	a, b := in.Arg(isa.Src0), in.Arg(isa.Src1)
+	for _, other := range after.Instrs {
+		if other.Op.Row == in.Op.Row && a != nil && b != nil && (a.SameReg(*other.Arg(isa.Src1)) || b.SameReg(*other.Arg(isa.Src0))) {
+			return true
+		}
+	}
+	return false
+}
+
+// siblings are some other operations that take the same operands as op.
+func siblings(op *isa.Opcode, t isa.Target) []*isa.Opcode {
+	sameSlot := func(a, b isa.Slot) bool {
+		return a.Role == b.Role && a.Type.Words(t) == b.Type.Words(t) && a.Tied == b.Tied
+	}
+	var all []*isa.Opcode
+	stems := map[string]bool{}
+	for _, other := range isa.Opcodes() {
+		if other.Kind != isa.ALU || !t.Is(other.On) || other.Form != op.Form || other.Family.IsVALU() != op.Family.IsVALU() ||
+			!slices.EqualFunc(other.Slots, op.Slots, sameSlot) || !slices.Equal(other.Uses, op.Uses) || !slices.Equal(other.Defs, op.Defs) {
+			continue
+		}
+		if name := stem(other.Name); !stems[name] && name != stem(op.Name) && !isGlue(other) {
+			stems[name], all = true, append(all, other)
+		}
+	}
+	spread := make([]*isa.Opcode, min(len(all), maxSiblings))
+	for i := range spread {
+		spread[i] = all[i*len(all)/len(spread)]
+	}
+	return spread
+}
+
+// substitutes counts how the siblings of one operation fared.
+type substitutes struct{ fail, agree, commutativeFail, commutativeAgree int }
+
+func (s *substitutes) add(op *isa.Opcode, verdict equiv.Verdict) {
+	commutative := 0
+	if op.Twin == isa.Self {
+		commutative = 1
+	}
+	switch verdict {
+	case equiv.Differ:
+		s.fail, s.commutativeFail = s.fail+1, s.commutativeFail+commutative
+	case equiv.Agree, equiv.Unchanged:
+		s.agree, s.commutativeAgree = s.agree+1, s.commutativeAgree+commutative
+	}
+}
+
+func (s *substitutes) part(op *isa.Opcode, swapped bool) part {
+	switch {
+	case swapped && op.Twin != isa.Self && s.commutativeFail == 0 && s.commutativeAgree > 0:
+		return orderedOperation
+	case s.fail+s.agree == 0:
+		return untested
+	case s.fail == 0:
+		return itself
+	case 2*s.fail >= s.agree:
+		return anyOperation
+	}
+	return itself
+}
