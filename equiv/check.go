@@ -248,6 +248,10 @@ func (c *Checker) conclude() Result {
 	c.Verdict = Inconclusive
 	switch {
 	case c.Witness != nil:
+		if rule := illegalInput(c.before, c.after); rule != "" {
+			c.Witness, c.Reason = nil, "the input is illegal: "+rule
+			break
+		}
 		c.Verdict, c.Reason = Differ, c.Witness.Summary()
 	case c.doubt != "":
 		c.Reason = c.doubt

@@ -62,7 +62,7 @@ func (c *Checker) probe(p *pair, m *machine, side *change.Side, in *input.Input,
 	onlyExits := side.Count == 1 && c.change.Before.Count == 1
 	limit, current, isStarved := m.retired(), int32(-1), false
 	cause := m.watch(in, chance{}, limit, func(op *micro.Op) bool {
-		if !side.Touches(op.Instr) {
+		if !side.Touches(op.Instr) || side.Instrs[op.Instr].IsProbe() && micro.IsProbeUpkeep(op) {
 			return true
 		}
 		if op.Instr != current {

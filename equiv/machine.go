@@ -106,11 +106,11 @@ type pair struct {
 // call the functions of "before"'s module, so that a callee's faults stay its own.
 func LowerPair(mine, theirs *micro.Program, before, after *prog.Function, options micro.Options) error {
 	return withCallees(before, options, func(options micro.Options) error {
-		options.Weakest = true
+		options.Weakest, options.OpaqueImages = true, true
 		if err := mine.Lower(before, options); err != nil {
 			return err
 		}
-		return theirs.Lower(after, micro.Options{Readings: options.Readings, AtLeast: mine.Physical, Functions: options.Functions, OpaqueCalls: true})
+		return theirs.Lower(after, micro.Options{Readings: options.Readings, AtLeast: mine.Physical, Functions: options.Functions, OpaqueCalls: true, OpaqueImages: true})
 	})
 }
 

@@ -87,18 +87,33 @@ func (p *pair) endsDiffer() bool { return EndsDiffer(p.before.exit(), p.after.ex
 
 // A spot is one observed word: of an output, in one lane if it is a vector, or of memory.
 type spot struct {
-	output  prog.Operand
-	word    int
-	lane    int // or scalarLane
-	address sim.Location
+	output       prog.Operand
+	word         int
+	lane         int // or scalarLane
+	address      sim.Location
+	probe, visit int // the immediate of the probe that showed it, or 0
 }
 
 const scalarLane = -1
 
 func (s spot) isMemory() bool { return !s.output.IsReg() }
 
+// storedSpot names what a probe has shown by its register.
+func (p *pair) storedSpot(at sim.Location) spot {
+	if r, ok := p.before.program.ProbeRecordAt(at.Address); ok {
+		return spot{output: r.Register, word: r.Word, lane: r.Lane, probe: prog.FirstProbe + r.Number, visit: r.Visit}
+	}
+	return spot{address: at, lane: scalarLane}
+}
+
 func (s spot) String() string {
 	switch {
+	case s.probe != 0:
+		what := "the mark of activity"
+		if !s.isMemory() {
+			what = spot{output: s.output, word: s.word}.String()
+		}
+		return fmt.Sprintf("at S_NOP %d, visit %d, %s", s.probe, s.visit+1, what)
 	case s.isMemory():
 		return fmt.Sprintf("%v memory at %#x", s.address.Space, s.address.Address)
 	case s.output.IsVirtual() && (s.word > 0 || !s.output.Sub.IsWhole()):
@@ -140,12 +155,12 @@ func (p *pair) eachSpot(visit func(s spot, before, after lane.Word)) {
 func (p *pair) eachStoredSpot(visit func(s spot, before, after lane.Word)) {
 	for at, mine := range p.before.memory.Written {
 		if at.Space != isa.Private || p.before.isCallersObject(at) {
-			visit(spot{address: at, lane: scalarLane}, mine, p.after.memory.Read(at))
+			visit(p.storedSpot(at), mine, p.after.memory.Read(at))
 		}
 	}
 	for at, theirs := range p.after.memory.Written {
 		if at.Space != isa.Private || p.before.isCallersObject(at) {
-			visit(spot{address: at, lane: scalarLane}, p.before.memory.Read(at), theirs)
+			visit(p.storedSpot(at), p.before.memory.Read(at), theirs)
 		}
 	}
 }

@@ -61,7 +61,7 @@ func (c *Checker) explain(in *input.Input, found differences) *Witness {
 		w.Expected, w.Actual = input.Hex(wrong.expected.Val), input.Hex(wrong.actual.Val)
 		w.Undefined = (wrong.expected.Val^wrong.actual.Val)&^(wrong.expected.Undef|wrong.actual.Undef) == 0
 		for s := range found.spots {
-			if s.lane != scalarLane && s.output == first.output && s.word == first.word {
+			if s.lane != scalarLane && s.output == first.output && s.probe == first.probe && s.visit == first.visit && s.word == first.word {
 				w.Lanes |= 1 << s.lane
 			}
 		}
@@ -128,7 +128,7 @@ func (c *Checker) findCulprit(in *input.Input, luck chance, w *Witness) (index i
 			note(&changed, op.Instr)
 		}
 		p.after.eachProduct(op, func(x product) {
-			if !known.has(x) && (x.value.Undef == 0 || w.Undefined) {
+			if op.Instr >= 0 && !known.has(x) && (x.value.Undef == 0 || w.Undefined) {
 				note(&novel, op.Instr)
 			}
 		})

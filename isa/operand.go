@@ -1,6 +1,10 @@
 package isa
 
-import "github.com/gcnsim/gcnsim/isa/lane"
+import (
+	"strings"
+
+	"github.com/gcnsim/gcnsim/isa/lane"
+)
 
 // A Type is how an instruction reads or writes an operand.
 type Type struct {
@@ -174,7 +178,7 @@ func (op *Opcode) AcceptsOn(t Target, i int) Accepts {
 	switch {
 	case isSource && op.Form == E64 && t.Is(GFX10Up):
 		accepts |= AcceptLiteral
-	case op.Form == E64DPP && op.Slots[i].Role == Src1 && t.Is(GFX11):
+	case op.Form == E64DPP && op.Slots[i].Role == Src1 && t.Is(GFX11) && !strings.HasPrefix(t.Name, "gfx115"):
 		accepts = AcceptVGPR
 	case isSource && op.Form == SDWA && t.Is(GFX8):
 		accepts = AcceptVGPR

@@ -81,14 +81,12 @@ func IsExposable(f *prog.Function, in *prog.Instr, def prog.Operand) bool {
 func WithUses(f *prog.Function, results []isa.Reg) *prog.Function {
 	f = f.Clone()
 	block := &f.Blocks[ExitBlock(f, flow.NewGraph(f))]
-	if len(block.Instrs) == 0 || !block.Instrs[len(block.Instrs)-1].IsExit() {
-		block.Instrs = append(block.Instrs, prog.NewInstr(f.Target, isa.Op("SI_RETURN_TO_EPILOG")))
-	}
-	exit := &block.Instrs[len(block.Instrs)-1]
+	results = slices.Clone(results)
+	slices.Reverse(results)
+	useAtExit(f, block, results)
 	exposed := map[isa.Reg]bool{}
 	var physical flow.PhysSet
-	for _, r := range slices.Backward(results) {
-		exit.Ops = append(exit.Ops, prog.Use(r).With(prog.Implicit))
+	for _, r := range results {
 		exposed[r] = true
 		physical.Add(r)
 	}
@@ -103,4 +101,15 @@ func WithUses(f *prog.Function, results []isa.Reg) *prog.Function {
 		flow.RecomputeLiveIns(f)
 	}
 	return f
+}
+
+// useAtExit gives a block that just runs off its end a return.
+func useAtExit(f *prog.Function, block *prog.Block, results []isa.Reg) {
+	if len(block.Instrs) == 0 || !block.Instrs[len(block.Instrs)-1].IsExit() {
+		block.Instrs = append(block.Instrs, prog.NewInstr(f.Target, isa.Op("SI_RETURN_TO_EPILOG")))
+	}
+	exit := &block.Instrs[len(block.Instrs)-1]
+	for _, r := range results {
+		exit.Ops = append(exit.Ops, prog.Use(r).With(prog.Implicit))
+	}
 }

@@ -113,7 +113,7 @@ func isNeeded(in *prog.Instr, live *flow.Set) bool {
 // tidy brings the liveness annotations up to date. A physical register that is
 // read but no longer written becomes an input.
 func tidy(f *prog.Function) {
-	if !f.TracksLiveness {
+	if !f.TracksLiveness && len(f.Blocks) == 1 { // passes go by the lists of later blocks even so
 		return
 	}
 	declared := f.Blocks[0].LiveIns

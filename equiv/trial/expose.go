@@ -11,101 +11,187 @@ import (
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
-// maxSingleUses bounds the runs spent on finding which uses a pass tolerates.
-const maxSingleUses = 48
+// maxGroups bounds the functions spent on finding which additions a pass tolerates.
+const maxGroups = 32
 
-// RunTests is Run for functions that people wrote to test a pass. Most have no
-// observable effect, so their dead results are given uses before the pass
-// runs. A use can stop the pass from firing; such uses are dropped again.
+// SuppliedInputs is the caveat on a verdict that the test as written does not reach.
+const SuppliedInputs = "with inputs supplied for what the test leaves undefined"
+
+// RunTests is Run for functions that people wrote to test a pass. Most compute
+// on undefined values and have no effect, so they are given inputs and
+// observers before the pass runs. An addition can stop the pass from firing;
+// those that do are dropped again.
 func (r *Runner) RunTests(ctx context.Context, p Pipeline, functions []*prog.Function) ([]Case, error) {
+	functions, err := nameIndices(ctx, p, functions)
+	if err != nil {
+		return nil, err
+	}
 	cases, err := r.test(ctx, p, functions)
 	if err != nil {
 		return nil, err
 	}
 	var open []*exposure
 	for i := range cases {
-		c := &cases[i]
-		if c.Verdict == equiv.Inconclusive || c.Verdict == equiv.Agree && !expose.HasEffect(c.Before) {
-			if results := expose.DeadResults(c.Before); len(results) > 0 {
-				open = append(open, &exposure{Case: c, original: c.Before, wanted: change.Between(c.Before, c.After).Rewrite(), results: results})
-			}
+		if e := newExposure(&cases[i]); e != nil {
+			open = append(open, e)
 		}
 	}
-	if open, err = r.tryTogether(ctx, p, open); err != nil {
+	all := func(e *exposure) []expose.Addition { return e.additions }
+	if open, err = r.try(ctx, p, open, all); err != nil {
 		return nil, err
 	}
-	if err = r.dropObstacles(ctx, p, open); err != nil {
+	// New uses always change what an allocator does, and its tests have their own.
+	noNewUses := func(e *exposure) []expose.Addition {
+		return slices.DeleteFunc(slices.Clone(e.additions), expose.Addition.IsNewUse)
+	}
+	if open, err = r.try(ctx, p, open, noNewUses); err != nil {
 		return nil, err
 	}
-	if open, err = r.tryTogether(ctx, p, open); err != nil {
+	if err = dropObstacles(ctx, p, open); err != nil {
+		return nil, err
+	}
+	if open, err = r.try(ctx, p, open, all); err != nil {
 		return nil, err
 	}
 	for _, e := range open {
 		if e.Verdict == equiv.Inconclusive {
-			e.Reason = "nothing is observed, and with uses of the dead results the pass does something else"
+			e.addReason("with more inputs or uses the pass does something else")
 		}
 	}
 	return cases, r.finish(ctx, cases)
 }
 
-// An exposure is the search for uses that make one case say something.
+// nameIndices has llc spell out the sub-register indices that are given as
+// numbers, since only it knows what they mean.
+func nameIndices(ctx context.Context, p Pipeline, functions []*prog.Function) ([]*prog.Function, error) {
+	if p.Compiler == nil || !slices.ContainsFunc(functions, hasNumericIndex) {
+		return functions, nil
+	}
+	results, err := p.Compiler.Pass(nil).Run(ctx, functions)
+	named := slices.Clone(functions)
+	for i, result := range results {
+		if result.After != nil && hasNumericIndex(functions[i]) {
+			named[i] = result.After
+		}
+	}
+	return named, err
+}
+
+func hasNumericIndex(f *prog.Function) bool {
+	for _, in := range f.Instrs {
+		switch in.Op.Kind {
+		case isa.RegSequence, isa.InsertSubreg, isa.ExtractSubreg, isa.SubregToReg:
+			if ops := in.Explicit(); ops[len(ops)-1].IsImm() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// An exposure is the search for additions that make one case say something.
 type exposure struct {
 	*Case
-	original *prog.Function
-	wanted   change.Rewrite // what the pass did without any
-	results  []isa.Reg
+	original  *prog.Function
+	wanted    change.Rewrite // what the pass did without any
+	additions []expose.Addition
+	tried     [][]expose.Addition
+}
+
+// newExposure is nil for a case that needs no additions, or that none can help.
+func newExposure(c *Case) *exposure {
+	if c.After == nil || !c.Verdict.IsUnchecked() && (c.Verdict != equiv.Agree || expose.HasEffect(c.Before)) {
+		return nil
+	}
+	additions := expose.Additions(c.Before)
+	mendsLayout := slices.ContainsFunc(additions, func(a expose.Addition) bool { return a.Kind == expose.Layout })
+	if len(additions) == 0 || c.Verdict == equiv.Unsupported && !mendsLayout {
+		return nil
+	}
+	return &exposure{Case: c, original: c.Before, wanted: rewriteOf(c.Before, c.After), additions: additions}
+}
+
+// rewriteOf leaves out the instructions that additions replace or give operands.
+func rewriteOf(before, after *prog.Function) change.Rewrite {
+	isScaffolding := func(name string) bool {
+		op := isa.Lookup(name)
+		return op != nil && slices.Contains([]isa.Kind{isa.Nop, isa.InlineAsm, isa.ImplicitDef, isa.Kill, isa.Return, isa.EndProgram}, op.Kind)
+	}
+	rewrite := change.Between(before, after).Rewrite()
+	return change.Rewrite{Removed: slices.DeleteFunc(rewrite.Removed, isScaffolding), Added: slices.DeleteFunc(rewrite.Added, isScaffolding)}
 }
 
 // isSameRewrite reports whether the pass still brought in all that it did
-// without the uses. It may delete less, now that less is dead.
+// without the additions. It may delete less, now that less is dead, but not
+// nothing if deleting was all that it did.
 func (e *exposure) isSameRewrite(before, after *prog.Function) bool {
-	if after == nil {
+	if after == nil || change.Between(before, after).IsEmpty() {
 		return false
 	}
-	found := change.Between(before, after)
-	added := found.Rewrite().Added
+	found := rewriteOf(before, after)
+	if len(e.wanted.Added) == 0 && len(e.wanted.Removed) > 0 {
+		return slices.ContainsFunc(found.Removed, func(name string) bool { return slices.Contains(e.wanted.Removed, name) })
+	}
 	for _, name := range e.wanted.Added {
-		i := slices.Index(added, name)
-		if i < 0 {
+		i, ok := slices.BinarySearch(found.Added, name)
+		if !ok {
 			return false
 		}
-		added = slices.Delete(added, i, i+1)
+		found.Added = found.Added[i+1:]
 	}
-	return !found.IsEmpty()
+	return true
 }
 
-// tryTogether appends all the remaining uses of each case, and returns the
-// cases that this does not settle. A finding counts whatever the rewrite was:
-// the function with the uses is as legal as the one without.
-func (r *Runner) tryTogether(ctx context.Context, p Pipeline, open []*exposure) (unsettled []*exposure, err error) {
-	functions := make([]*prog.Function, len(open))
-	for i, e := range open {
-		functions[i] = expose.WithUses(e.original, e.results)
+// try gives each case the chosen additions, and returns those that stay open.
+func (r *Runner) try(ctx context.Context, p Pipeline, open []*exposure, choose func(*exposure) []expose.Addition) (unsettled []*exposure, err error) {
+	var functions []*prog.Function
+	var trying []*exposure
+	for _, e := range open {
+		chosen := choose(e)
+		if len(chosen) == 0 || slices.ContainsFunc(e.tried, func(tried []expose.Addition) bool { return slices.Equal(tried, chosen) }) {
+			unsettled = append(unsettled, e)
+			continue
+		}
+		e.tried, trying, functions = append(e.tried, chosen), append(trying, e), append(functions, expose.With(e.original, chosen))
 	}
 	cases, err := r.test(ctx, p, functions)
 	if err != nil {
 		return nil, err
 	}
-	for i, e := range open {
-		c := &cases[i]
-		c.Work.Add(e.Work)
-		switch {
-		case len(e.results) == 0 || c.Verdict != equiv.Differ && !e.isSameRewrite(c.Before, c.After):
+	for i, e := range trying {
+		if !e.settle(cases[i]) {
 			unsettled = append(unsettled, e)
-		case c.Verdict == equiv.Differ || c.Verdict == equiv.Agree || e.Verdict != equiv.Agree && c.Verdict.IsUnchecked():
-			*e.Case = *c
 		}
 	}
 	return unsettled, nil
 }
 
-// dropObstacles keeps the uses that, each alone, leave the rewrite as it was.
-func (r *Runner) dropObstacles(ctx context.Context, p Pipeline, open []*exposure) error {
+// settle takes the case with the additions that were last tried, if it says
+// more. A difference counts whatever the rewrite was: the function with the
+// additions is as legal as the one without.
+func (e *exposure) settle(c Case) (done bool) {
+	c.Work.Add(e.Work)
+	e.Work = c.Work
+	isSame, chosen := e.isSameRewrite(c.Before, c.After), e.tried[len(e.tried)-1]
+	if c.Verdict == equiv.Differ || isSame && (c.Verdict == equiv.Agree || c.Verdict.IsUnchecked() && e.Verdict != equiv.Agree) {
+		if slices.ContainsFunc(chosen, func(a expose.Addition) bool { return a.IsInput(e.original) }) {
+			c.Caveat = SuppliedInputs
+		}
+		*e.Case = c
+	}
+	// No additions make evidence for a pass whose purpose is not modelled.
+	return c.Verdict == equiv.Differ || e.Unmodelled != "" || isSame && (c.Verdict == equiv.Agree || len(chosen) == len(e.additions))
+}
+
+// dropObstacles keeps the groups of additions that, each alone, leave the rewrite as it was.
+func dropObstacles(ctx context.Context, p Pipeline, open []*exposure) error {
+	groupsOf := func(e *exposure) [][]expose.Addition {
+		return slices.Collect(slices.Chunk(e.additions, (len(e.additions)+maxGroups-1)/maxGroups))
+	}
 	var functions []*prog.Function
 	for _, e := range open {
-		e.results = e.results[:min(len(e.results), maxSingleUses)]
-		for i := range e.results {
-			functions = append(functions, expose.WithUses(e.original, e.results[i:i+1]))
+		for _, group := range groupsOf(e) {
+			functions = append(functions, expose.With(e.original, group))
 		}
 	}
 	results, err := p.Run(ctx, functions)
@@ -114,14 +200,14 @@ func (r *Runner) dropObstacles(ctx context.Context, p Pipeline, open []*exposure
 	}
 	next := 0
 	for _, e := range open {
-		var kept []isa.Reg
-		for _, result := range e.results {
+		var kept []expose.Addition
+		for _, group := range groupsOf(e) {
 			if e.isSameRewrite(functions[next], results[next].After) {
-				kept = append(kept, result)
+				kept = append(kept, group...)
 			}
 			next++
 		}
-		e.results = kept
+		e.additions = kept
 	}
 	return nil
 }

@@ -22,6 +22,7 @@ type Case struct {
 	Pipeline      Pipeline
 	Before, After *prog.Function // After is nil if the pass gave nothing
 	Refused       bool           // the pass does not take such a function
+	Caveat        string         // what the verdict rests on that the user did not write
 	Hung          bool
 	Unmodelled    string // what the pass is for, if that was not checked
 	Inherited     bool   // the pipeline's baseline gets this function wrong too

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"runtime"
 	"strconv"
+	"strings"
 
 	"github.com/gcnsim/gcnsim/equiv"
 	"github.com/gcnsim/gcnsim/equiv/finding"
@@ -128,10 +129,10 @@ type Case struct {
 	File     string         `json:"file"`
 	Function string         `json:"function"`
 	Pass     string         `json:"pass"`
-	Target   string         `json:"mcpu"`
-	Lanes    int            `json:"wave"`
 	Verdict  equiv.Verdict  `json:"verdict"`
 	Reason   string         `json:"reason"`
+	Target   string         `json:"mcpu"`
+	Lanes    int            `json:"wave"`
 	Witness  *equiv.Witness `json:"witness,omitempty"`
 	// Finding is the shrunk form of a differ, invalid or crashed case.
 	Finding *finding.Finding `json:"finding,omitempty"`
@@ -168,6 +169,9 @@ func (r *Report) List(c *trial.Case, found *finding.Finding) {
 	listed.Target, listed.Lanes = c.Before.Target.Name, c.Before.Target.Lanes
 	if found != nil {
 		listed.Pass, listed.Reason, listed.Witness = found.Pipeline.Label(), found.Reason, found.Witness
+	}
+	if c.Caveat != "" {
+		listed.Reason = strings.TrimPrefix(listed.Reason+"; "+c.Caveat, "; ")
 	}
 	r.Cases = append(r.Cases, listed)
 }

@@ -2,7 +2,6 @@ package micro
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/prog"
@@ -22,7 +21,9 @@ func (l *lowerer) copyLike() {
 	dst := l.place(&ops[0])
 	switch l.in.Op.Kind {
 	case isa.ImplicitDef:
-		l.undefine(dst)
+		if l.weakest || !l.followsSwap(ops[0].Reg) {
+			l.undefine(dst)
+		}
 	case isa.Copy, isa.WholeWaveResult:
 		l.copyOperand(dst, &ops[1])
 	case isa.Kill:
@@ -46,11 +47,21 @@ func (l *lowerer) copyLike() {
 	}
 }
 
+// followsSwap reports whether a V_SWAP has just written part of the physical
+// tuple r. LLVM turns the implicit definition of a move that went into the swap,
+// which clobbered nothing, into an IMPLICIT_DEF, which emits nothing.
+func (l *lowerer) followsSwap(r isa.Reg) bool {
+	const window = 32 // twice what LLVM searches
+	return r.Words > 1 && slices.ContainsFunc(l.Instrs[max(l.first, l.index-window):l.index], func(in *prog.Instr) bool {
+		return in.Op.Name == "V_SWAP_B32" && in.Writes(r)
+	})
+}
+
 // inlineAsm lowers the kind that holds only comments, which tests use to steer
 // the compiler. An output keeps the input that is tied to it, and is otherwise undefined.
 func (l *lowerer) inlineAsm() {
 	ops := l.in.Ops
-	if len(ops) == 0 || ops[0].Kind != prog.Symbolic || !onlyComments(l.f.Symbols[ops[0].Imm].Text) {
+	if !l.f.IsComment(l.in) {
 		l.unsupported("inline assembly with instructions")
 		return
 	}
@@ -74,17 +85,6 @@ func (l *lowerer) inlineAsm() {
 			l.undefine(l.place(o))
 		}
 	}
-}
-
-// onlyComments reads MIR's spelling of the text, with \0A for a line break and \09 for a tab.
-func onlyComments(text string) bool {
-	for line := range strings.SplitSeq(strings.Trim(text, `&"`), `\0A`) {
-		line = strings.TrimSpace(strings.ReplaceAll(line, `\09`, ""))
-		if line != "" && line[0] != ';' && !strings.HasPrefix(line, "//") {
-			return false
-		}
-	}
-	return true
 }
 
 func (l *lowerer) subIndex(o *prog.Operand) isa.SubReg {

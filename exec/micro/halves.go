@@ -48,9 +48,13 @@ func (l *lowerer) readHalf(file File, o prog.Operand) Reg {
 func (l *lowerer) writeHalf(o prog.Operand, value Place) {
 	word := l.wordAround(o)
 	x := l.convert(word.File, value)
-	if partOf(o) == isa.Hi16 {
+	switch {
+	case partOf(o) == isa.Hi16:
 		l.apply(word.File, fnJoinHalves, ScalarZero, word.Reg, x).Dst = word.Reg
-	} else {
+	case o.Reg.IsPhysical() && o.Reg.File != isa.VGPR:
+		// Only in a VGPR is the high half a register of its own.
+		l.apply(word.File, fnSetLowHalf, ScalarZero, x, undefined(word.File)).Dst = word.Reg
+	default:
 		l.apply(word.File, fnSetLowHalf, ScalarZero, x, word.Reg).Dst = word.Reg
 	}
 }

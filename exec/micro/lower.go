@@ -24,11 +24,13 @@ type lowerer struct {
 	scalarTemp, vectorTemp Reg   // the next free ones
 	constants              constantCache
 
-	kinds      kindSet      // of all the instructions; rare features cost nothing without theirs
-	blocks     []blockStart // and, after the functions', the labels that lowering adds
-	jumps      []int        // the ops whose Imm is still an index into blocks
-	modeWrites isa.Mode     // the bits of MODE that may not be what lowering assumes
-	calls      *linkage     // nil if there are none
+	kinds      kindSet            // of all the instructions; rare features cost nothing without theirs
+	blocks     []blockStart       // and, after the functions', the labels that lowering adds
+	jumps      []int              // the ops whose Imm is still an index into blocks
+	modeWrites isa.Mode           // the bits of MODE that may not be what lowering assumes
+	keepsExec  bool               // no instruction writes EXEC, as far as has been looked
+	probes     map[int]probeState // by the probe's number
+	calls      *linkage           // nil if there are none
 
 	functionState
 }
@@ -81,6 +83,9 @@ func (p *Program) Lower(f *prog.Function, options Options) error {
 	}
 	l.layOutRegisters()
 	l.findModeWrites()
+	if l.kinds.has(isa.Nop) {
+		l.prepareProbes()
+	}
 	if l.calls != nil {
 		l.prepareCalls()
 	}
@@ -161,7 +166,10 @@ func (l *lowerer) byKind() {
 	switch op := l.in.Op; op.Kind {
 	case isa.ALU, isa.Paired:
 		l.aluUnderState()
+	case isa.Unmodelled:
+		l.unmodelled()
 	case isa.Nop:
+		l.nop()
 	case isa.Copy, isa.ImplicitDef, isa.RegSequence, isa.InsertSubreg, isa.ExtractSubreg, isa.SubregToReg, isa.Kill, isa.WholeWaveResult:
 		l.copyLike()
 	case isa.InlineAsm:

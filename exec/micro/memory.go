@@ -187,6 +187,10 @@ func (l *lowerer) scalarMemory(t *transfer) {
 	}
 	switch {
 	case op.Memory.Space == isa.Buffer:
+		if soffset != ScalarZero && at.offset > 0 {
+			fits := l.test(Scalar, fnIsBelow, soffset, l.constant(Scalar, 2, 1<<32), l.constant(Scalar, 1, uint64(at.offset)))
+			l.refuseIf(l.choose(Scalar, 2, fits, ScalarZero, AllLanes), "a buffer offset of more than 32 bits")
+		}
 		at = l.scalarBufferAddress(l.compute(Scalar, fnAdd[1], soffset, l.constant(Scalar, 1, uint64(at.offset))))
 		l.clearResult(t)
 	case soffset != ScalarZero:

@@ -157,7 +157,8 @@ var (
 func IsVectorTemp(r Reg) bool { return firstVectorTemp <= r && r < firstVGPR }
 
 // The high words of the flat addresses that lead to LDS and to private memory.
+// They are far from the boundary values of inputs, whose offsets would carry into them.
 const (
-	SharedAperture  = 0x00010000
-	PrivateAperture = 0x00020000
+	SharedAperture  = 0x5a3d0000
+	PrivateAperture = 0x5a3e0000
 )

@@ -100,6 +100,8 @@ type Options struct {
 	// OpaqueCalls gives a meaning to MIR's calls of any other function, which
 	// are otherwise unsupported: see CallLog.
 	OpaqueCalls bool
+	// OpaqueImages lets a hash of their operands stand for image loads and samples.
+	OpaqueImages bool
 	// Addresses places globals. The others are at MadeUpAddress.
 	Addresses map[string]uint64
 }

@@ -193,6 +193,7 @@ type functionInfo struct {
 	mode                                    isa.Mode
 	ldsBytes                                int
 	scratchRsrc, stackPointer, framePointer isa.Reg
+	agprCopy                                isa.Reg
 	preloads                                []prog.Preloaded
 	reserved                                []isa.Reg
 }
@@ -248,7 +249,7 @@ func (p *parser) readInfo(s section) {
 	}
 	abi := p.f.ABI
 	p.h.info, p.f.Mode, abi.LDSBytes, abi.Preloads, abi.Reserved = info, info.mode, info.ldsBytes, info.preloads, info.reserved
-	abi.ScratchRsrc, abi.StackPointer, abi.FramePointer = info.scratchRsrc, info.stackPointer, info.framePointer
+	abi.ScratchRsrc, abi.StackPointer, abi.FramePointer, abi.AGPRCopy = info.scratchRsrc, info.stackPointer, info.framePointer, info.agprCopy
 	if abi.Convention == prog.Kernel && slices.ContainsFunc(abi.Params, func(p prog.Param) bool { return p.InReg }) {
 		abi.PreloadedArguments = preloadedArguments(abi.Preloads)
 	}
@@ -276,7 +277,7 @@ func (p *parser) decodeInfo(s section) *functionInfo {
 		return isa.Reg{}
 	}
 	info := &functionInfo{
-		mode: isa.DefaultMode, ldsBytes: entry.LDSSize,
+		mode: isa.DefaultMode, ldsBytes: entry.LDSSize, agprCopy: chosen(entry.AGPRCopy),
 		scratchRsrc: chosen(entry.ScratchRsrc), stackPointer: chosen(entry.StackPointer), framePointer: chosen(entry.FramePointer),
 	}
 	for _, field := range modeKeys {

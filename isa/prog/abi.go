@@ -19,6 +19,7 @@ type ABI struct {
 	Params     []Param
 	Preloads   []Preloaded
 	Reserved   []isa.Reg // kept from the allocator, so never listed as live
+	AGPRCopy   isa.Reg   // the one among them through which gfx908 copies AGPRs
 	LiveIns    []isa.Reg // as the header lists them; the entry block may list others
 
 	MinWorkGroup, MaxWorkGroup int    // in work-items; 0 if not stated

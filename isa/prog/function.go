@@ -5,6 +5,7 @@ package prog
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/gcnsim/gcnsim/isa"
@@ -132,6 +133,21 @@ func (f *Function) Words(o Operand) int {
 		return f.VRegs[o.Reg.Index].Words
 	}
 	return int(o.Sub.Words)
+}
+
+// IsComment reports whether in is inline assembly that holds only comments. MIR
+// spells a line break \0A and a tab \09.
+func (f *Function) IsComment(in *Instr) bool {
+	if in.Op.Kind != isa.InlineAsm || len(in.Ops) == 0 || in.Ops[0].Kind != Symbolic {
+		return false
+	}
+	for line := range strings.SplitSeq(strings.Trim(f.Symbols[in.Ops[0].Imm].Text, `&"`), `\0A`) {
+		line = strings.TrimSpace(strings.ReplaceAll(line, `\09`, ""))
+		if line != "" && line[0] != ';' && !strings.HasPrefix(line, "//") {
+			return false
+		}
+	}
+	return true
 }
 
 // NumInstrs counts the instructions.

@@ -109,11 +109,19 @@ func (w *walk) checkUses(in *prog.Instr) (flags prog.RegFlags) {
 			}
 		case o.Reg == isa.Exec || w.live.Has(o.Reg) || flow.IsReserved(o.Reg) || w.reserved.Has(o.Reg):
 		case o.Reg.Words > 1 && w.tuples.Has(o.Reg) || hasImplicitSuperUse(in, o.Reg):
+		case w.block == 0 && mayBeOverBudget(o.Reg) && !w.killed.Has(o.Reg):
 		default:
 			w.reportPhysical(o.Reg, "is read")
 		}
 	}
 	return flags
+}
+
+// mayBeOverBudget reports whether LLVM may have reserved r to keep up occupancy.
+// A prologue saves such a register without listing it as live in.
+func mayBeOverBudget(r isa.Reg) bool {
+	const leastBudget = 32
+	return r.File == isa.AGPR && r.Index >= leastBudget
 }
 
 func (w *walk) readOnEntry(reg *fate, block int) {

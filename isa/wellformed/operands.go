@@ -43,6 +43,9 @@ func (c *checker) instruction(in *prog.Instr) {
 		c.report(OpcodeOnTarget, "%s has no such instruction", t.Name)
 		return
 	}
+	if op.Kind == isa.Copy && !t.Is(isa.CDNA) && (in.Ops[0].Reg.File == isa.AGPR || in.Ops[1].Reg.File == isa.AGPR) {
+		c.report(OpcodeOnTarget, "%s has no AGPRs", t.Name)
+	}
 	if n := len(op.Slots); n < len(in.Ops) && in.Ops[n].Flags&prog.Implicit == 0 && !op.Has(isa.Variadic) {
 		c.report(Structure, "takes only %d explicit operands", n)
 	}
