@@ -2,6 +2,7 @@ package equiv
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/prog"
@@ -19,6 +20,8 @@ func illegalInput(before, after *prog.Function) string {
 			return "it keeps a value in " + copyRegister.String() + ", which the compiler reserves for copies between AGPRs"
 		case computesElseMask(block):
 			return "the mask of an SI_ELSE is computed in its own block, whose entry already needs it"
+		case widensExecInLoop(block, b):
+			return "a loop switches on lanes by a constant, where LLVM assumes that it only has those that entered it"
 		case branchesToNext(before, b) && countDeadEnds(after) > countDeadEnds(before):
 			return "a conditional branch leads to the block that follows anyway, and the pass drops that edge with the branch"
 		}
@@ -31,6 +34,19 @@ func computesElseMask(block *prog.Block) bool {
 		if in := &block.Instrs[i]; in.Op.Kind == isa.Else {
 			mask := in.Arg(isa.Src0).Reg
 			return slices.ContainsFunc(block.Instrs[:i], func(earlier prog.Instr) bool { return earlier.Op.Kind != isa.Phi && earlier.Writes(mask) })
+		}
+	}
+	return false
+}
+
+func widensExecInLoop(block *prog.Block, b int) bool {
+	if !slices.ContainsFunc(block.Succs, func(succ int) bool { return succ <= b }) {
+		return false
+	}
+	for _, in := range slices.Backward(block.Instrs) {
+		if in.Writes(isa.Exec) {
+			hasConstant := slices.ContainsFunc(in.Ops, func(o prog.Operand) bool { return o.IsImm() && o.Imm != 0 })
+			return hasConstant && (in.Op.IsMove() || strings.HasPrefix(in.Op.Name, "S_OR_"))
 		}
 	}
 	return false

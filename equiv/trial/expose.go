@@ -55,7 +55,7 @@ func (r *Runner) RunTests(ctx context.Context, p Pipeline, functions []*prog.Fun
 	}
 	for _, e := range open {
 		if e.Verdict == equiv.Inconclusive {
-			e.addReason("with more inputs or uses the pass does something else")
+			e.AddReason("with more inputs or uses the pass does something else")
 		}
 	}
 	return cases, r.finish(ctx, cases)

@@ -31,6 +31,9 @@ func (l *lowerer) block(b int) {
 			l.readPhis(first, body, Vector)
 		}
 		l.instruction(first + i)
+		if i >= terminators {
+			l.pseudoBranch(block.Instrs[terminators:i+1], block.Instrs[i+1:])
+		}
 		// LLVM puts the copies of PHIs after the EXEC writes that open a block.
 		if inPrologue = inPrologue && body > 0 && opensBlock(l.in); inPrologue {
 			l.readPhis(first, body, Vector)
@@ -109,7 +112,7 @@ func (l *lowerer) setExec(mask Reg) {
 	l.write(&exec, l.maskAt(mask))
 }
 
-// structured lowers the control-flow pseudos, but for their restores.
+// structured lowers the control-flow pseudos, but for their restores and their jumps.
 func (l *lowerer) structured() {
 	l.undefine(Place{Scalar, 1, scc})
 	switch l.in.Op.Kind {
@@ -118,17 +121,34 @@ func (l *lowerer) structured() {
 		skipped := l.compute(Scalar, l.masks.andNot, Exec, condition)
 		l.setExec(l.compute(Scalar, l.masks.and, Exec, condition))
 		l.write(l.in.Arg(isa.Dst), l.maskAt(skipped))
-		l.jump(JumpIfZero, l.maskAt(Exec))
 	case isa.Else:
 		done := l.compute(Scalar, l.masks.and, l.thenLanes.Reg, Exec)
 		l.setExec(l.compute(Scalar, l.masks.xor, Exec, done))
 		l.write(l.in.Arg(isa.Dst), l.maskAt(done))
-		l.jump(JumpIfZero, l.maskAt(Exec))
 	case isa.IfBreak:
 		leaving := l.compute(Scalar, l.masks.and, l.readMask(isa.Src0), Exec)
 		l.write(l.in.Arg(isa.Dst), l.maskAt(l.compute(Scalar, l.masks.or, leaving, l.readMask(isa.Src1))))
 	case isa.Loop:
 		l.setExec(l.compute(Scalar, l.masks.andNot, Exec, l.readMask(isa.Src0)))
+	}
+}
+
+// pseudoBranch lowers the jump of an SI_IF, SI_ELSE or SI_LOOP, if it is due
+// after the last of the terminators. It waits for the copies that PHIs leave
+// behind the pseudo, as the branch that LLVM makes of it does.
+func (l *lowerer) pseudoBranch(terminators, rest []prog.Instr) {
+	isCopy := func(in *prog.Instr) bool { return in.Op.Kind == isa.ALU }
+	if len(rest) > 0 && isCopy(&rest[0]) {
+		return
+	}
+	i := len(terminators) - 1
+	for i > 0 && isCopy(&terminators[i]) {
+		i--
+	}
+	switch l.in = &terminators[i]; l.in.Op.Kind {
+	case isa.If, isa.Else:
+		l.jump(JumpIfZero, l.maskAt(Exec))
+	case isa.Loop:
 		l.jump(JumpIfNotZero, l.maskAt(Exec))
 	}
 }

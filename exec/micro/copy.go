@@ -21,7 +21,7 @@ func (l *lowerer) copyLike() {
 	dst := l.place(&ops[0])
 	switch l.in.Op.Kind {
 	case isa.ImplicitDef:
-		if l.weakest || !l.followsSwap(ops[0].Reg) {
+		if !l.isFalseImplicitDef() {
 			l.undefine(dst)
 		}
 	case isa.Copy, isa.WholeWaveResult:
@@ -45,16 +45,6 @@ func (l *lowerer) copyLike() {
 			l.copyOperand(l.within(dst, l.subIndex(&ops[i+1])), &ops[i])
 		}
 	}
-}
-
-// followsSwap reports whether a V_SWAP has just written part of the physical
-// tuple r. LLVM turns the implicit definition of a move that went into the swap,
-// which clobbered nothing, into an IMPLICIT_DEF, which emits nothing.
-func (l *lowerer) followsSwap(r isa.Reg) bool {
-	const window = 32 // twice what LLVM searches
-	return r.Words > 1 && slices.ContainsFunc(l.Instrs[max(l.first, l.index-window):l.index], func(in *prog.Instr) bool {
-		return in.Op.Name == "V_SWAP_B32" && in.Writes(r)
-	})
 }
 
 // inlineAsm lowers the kind that holds only comments, which tests use to steer

@@ -166,9 +166,6 @@ func (l *lowerer) previousValue() Reg {
 	words := l.in.Op.Sig.Dst.Words(l.target)
 	for i := range l.in.Ops {
 		if o := &l.in.Ops[i]; o.TiedDef == 1 || i < len(l.in.Op.Slots) && l.in.Op.Slots[i].Tied {
-			if o.TiedDef == 1 && o.Reg.IsPhysical() && !l.weakest {
-				break // LLVM flags as undef the half that the copy of the other half preserves
-			}
 			return l.read(Vector, o, words)
 		}
 	}

@@ -164,7 +164,7 @@ func (l *lowerer) read(file File, o *prog.Operand, words int) Reg {
 		return l.convert(file, Place{Scalar, 1, l.slotAddress(o.Imm)})
 	case o.Kind == prog.Symbolic:
 		return l.symbol(file, &l.f.Symbols[o.Imm], words)
-	case o.Has(prog.Undef) && !l.holdsSavedExec(o):
+	case o.Has(prog.Undef) && !l.isFalselyUndef(o):
 		return undefined(file)
 	case partOf(*o) != isa.Whole && words == 1:
 		return l.readHalf(file, *o)

@@ -36,10 +36,16 @@ func UnmodelledPurpose(names ...string) string {
 	return strings.Join(found, ", ")
 }
 
-// unmodelledPurpose asks llc which passes p runs, if p names only the two ends.
+// safeguards are the passes among those without which code is wrong, and not just slow.
+var safeguards = []string{"si-insert-waitcnts", "post-RA-hazard-rec", "amdgpu-wait-sgpr-hazards", "si-memory-legalizer"}
+
+// unmodelledPurpose goes by the passes that p names. A stretch of the pipeline
+// is also taken to be there for the safeguards that llc says it holds.
 func (p *pass) unmodelledPurpose(ctx context.Context) string {
+	names := strings.FieldsFunc(p.name, func(c rune) bool { return strings.ContainsRune(",()<>= ", c) })
 	if p.isStretch {
-		return UnmodelledPurpose(p.pipelinePasses(ctx, p.args...)...)
+		held := p.pipelinePasses(ctx, p.args...)
+		names = slices.DeleteFunc(held, func(name string) bool { return !slices.Contains(safeguards, name) && !slices.Contains(names, name) })
 	}
-	return UnmodelledPurpose(strings.FieldsFunc(p.name, func(c rune) bool { return strings.ContainsRune(",()<>", c) })...)
+	return UnmodelledPurpose(names...)
 }
