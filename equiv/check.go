@@ -233,7 +233,9 @@ func (c *Checker) hideNaNs() {
 
 func (c *Checker) mayReplay() bool {
 	c.replays++
-	return c.replays <= c.options.Replays
+	// Compiled code often computes a word as half of a pair whose other half is undefined.
+	const untilCompared = 8
+	return c.replays <= c.options.Replays || c.before.Compiled && !c.comparedAny && c.replays <= untilCompared
 }
 
 // drop discards an input on which "before" has no defined behaviour.

@@ -11,6 +11,7 @@ import (
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/lane"
 	"github.com/gcnsim/gcnsim/isa/mir"
+	"github.com/gcnsim/gcnsim/sim"
 )
 
 // A Witness is an input that tells two functions apart, and what it shows.
@@ -19,13 +20,14 @@ type Witness struct {
 
 	// Ending says how "after" fails to end as "before" does. If it is empty,
 	// Output and the fields after it give the first wrong value.
-	Ending    string    `json:"ending,omitempty"`
-	Output    string    `json:"output,omitempty"` // a register, or a place in memory
-	Lanes     input.Hex `json:"lanes,omitempty"`  // in which a vector register is wrong
-	Lane      int       `json:"lane"`             // that Expected and Actual are from; -1 if Output has no lanes
-	Expected  input.Hex `json:"expected"`
-	Actual    input.Hex `json:"actual"`
-	Undefined bool      `json:"undefined,omitempty"` // Actual is just one of the values that it may have
+	Ending    string        `json:"ending,omitempty"`
+	Output    string        `json:"output,omitempty"` // a register, or a place in memory
+	Lanes     input.Hex     `json:"lanes,omitempty"`  // in which a vector register is wrong
+	Lane      int           `json:"lane"`             // that Expected and Actual are from; -1 if Output has no lanes
+	Expected  input.Hex     `json:"expected"`
+	Actual    input.Hex     `json:"actual"`
+	Undefined bool          `json:"undefined,omitempty"` // Actual is just one of the values that it may have
+	Location  *sim.Location `json:"-"`                   // of Output, if that is in memory
 
 	// Culprit is the first instruction of "after" whose result goes wrong.
 	Culprit        string `json:"culprit,omitempty"`
@@ -58,6 +60,9 @@ func (c *Checker) explain(in *input.Input, found differences) *Witness {
 		first := slices.MinFunc(slices.Collect(maps.Keys(found.spots)), func(a, b spot) int { return found.spots[a].order - found.spots[b].order })
 		wrong := found.spots[first]
 		w.Output, w.Lane, luck.rubbish = first.String(), first.lane, wrong.rubbish
+		if first.isMemory() {
+			w.Location = &first.address
+		}
 		w.Expected, w.Actual = input.Hex(wrong.expected.Val), input.Hex(wrong.actual.Val)
 		w.Undefined = (wrong.expected.Val^wrong.actual.Val)&^(wrong.expected.Undef|wrong.actual.Undef) == 0
 		for s := range found.spots {

@@ -87,10 +87,9 @@ func (w *worker) askAboutAll(ctx context.Context) map[string]*question {
 }
 
 var (
-	foldable     = []string{"udiv", "sdiv", "urem", "srem", "extractelement", "insertelement", "shufflevector", "extractvalue"}
-	overflowCall = regexp.MustCompile(`^@llvm\.[su](add|sub|mul)\.with\.overflow\.`)
-	unfoldable   = regexp.MustCompile(`\b(undef|range|ptr|float|half|double|bfloat)\b|!`)
-	groupRef     = regexp.MustCompile(` #\d+`)
+	foldable   = slices.Concat(shifts, divisions, []string{"extractelement", "insertelement", "shufflevector"})
+	unfoldable = regexp.MustCompile(`\b(undef|range|ptr|float|half|double|bfloat)\b|!`)
+	groupRef   = regexp.MustCompile(` #\d+`)
 )
 
 // maxFolded bounds the lines of a function that is folded, once for each lane of each input.
@@ -120,60 +119,32 @@ func newQuestion(f *llvmir.Function, model *prog.Function) *question {
 }
 
 func foldableBody(lines [][]string) (body string, ok bool) {
-	var text strings.Builder
+	var w writer
+	var known knowledge
 	mayBePoison, mixesLanes := false, false
 	for n, words := range lines {
 		in, line := parse(words), groupRef.ReplaceAllString(strings.Join(words, " "), "")
-		callee := in.callee()
-		isKnownCall := totalCall.MatchString(callee) || flaggedCall.MatchString(callee) || overflowCall.MatchString(callee)
-		if n == maxFolded || unfoldable.MatchString(line) || !isKnownCall && (strings.Contains(line, "@") ||
-			!slices.Contains(totalOpcodes, in.opcode) && !slices.Contains(shifts, in.opcode) && !slices.Contains(foldable, in.opcode)) {
+		isFoldable := slices.Contains(totalOpcodes, in.opcode) && in.opcode != "freeze" || slices.Contains(foldable, in.opcode)
+		if callee := in.callee(); strings.Contains(line, "@") {
+			isFoldable = totalCall.MatchString(callee) || flaggedCall.MatchString(callee)
+		}
+		if n == maxFolded || unfoldable.MatchString(line) || !isFoldable {
 			return "", false
 		}
-		mayBePoison = mayBePoison || !in.isTotal(nil) || strings.Contains(line, "poison")
-		mixesLanes = mixesLanes || in.opcode == "bitcast"
-		if len(in.flags) > 0 {
-			if line, ok = in.withExplicitPoison(fmt.Sprintf("%%flag.%d.", n)); !ok {
-				return "", false
-			}
+		mayBePoison, mixesLanes = known.step(in) != "" || mayBePoison, mixesLanes || in.opcode == "bitcast"
+		if len(in.flags) == 0 {
+			w.line("%s", line)
+		} else if !w.explicitPoison(in) {
+			return "", false
 		}
-		text.WriteString(line + "\n")
 	}
 	// Folding a bitcast takes an element that is poison for zero.
-	return text.String(), !mayBePoison || !mixesLanes
+	return w.String(), !mayBePoison || !mixesLanes
 }
 
-// withExplicitPoison spells out what an instruction's flags mean, because the
-// folder ignores them. The names of the values that it adds start with prefix.
-func (in instruction) withExplicitPoison(prefix string) (lines string, ok bool) {
-	if len(in.rest) != 4 || in.rest[0][0] != 'i' || in.rest[2] != "," || elementBits(in.rest[0]) > 128 || in.opcode == "icmp" {
-		return "", false
-	}
-	typ, a, b := in.rest[0], in.rest[1], in.rest[3]
-	count := 0
-	emit := func(format string, args ...any) string {
-		count++
-		name := prefix + strconv.Itoa(count)
-		lines += name + " = " + fmt.Sprintf(format, args...) + "\n"
-		return name
-	}
-	value := emit("%s %s %s, %s", in.opcode, typ, a, b)
-	for _, flag := range in.flags {
-		var holds string
-		switch extend := map[string]string{"nuw": "zext", "nsw": "sext"}[flag]; {
-		case extend != "":
-			wide := func(x string) string { return emit("%s %s %s to i256", extend, typ, x) }
-			holds = emit("icmp eq i256 %s, %s", emit("%s i256 %s, %s", in.opcode, wide(a), wide(b)), wide(value))
-		case flag == "disjoint":
-			holds = emit("icmp eq %s %s, 0", typ, emit("and %s %s, %s", typ, a, b))
-		case slices.Contains(shifts, in.opcode):
-			holds = emit("icmp eq %s %s, %s", typ, emit("shl %s %s, %s", typ, value, b), a)
-		default:
-			holds = emit("icmp eq %s %s, %s", typ, emit("mul %s %s, %s", typ, value, b), a)
-		}
-		value = emit("select i1 %s, %s %s, %s poison", holds, typ, value, typ)
-	}
-	return lines + in.result + " = or " + typ + " " + value + ", 0", true
+// integer spells a constant with its type.
+func integer(bits int, value uint64) string {
+	return fmt.Sprintf("i%d %d", bits, int64(value<<(64-bits))>>(64-bits))
 }
 
 // arguments spells the values that one lane of an input gives the parameters.
@@ -187,24 +158,30 @@ func (q *question) arguments(in *input.Input, lane int) string {
 				value |= uint64(in.Registers[i].Lanes[lane]) << shift
 			}
 		}
-		list = append(list, fmt.Sprintf("i%d %d", p.Bits, int64(value<<(64-p.Bits))>>(64-p.Bits)))
+		list = append(list, integer(p.Bits, value))
 	}
 	return strings.Join(list, ", ")
 }
 
 var (
-	declaration = regexp.MustCompile(`(?m)^declare .*@llvm\..*\)`)
+	declaration = regexp.MustCompile(`(?m)^declare .*@llvm\.[^(]*\([^)]*\)`)
 	folded      = regexp.MustCompile(`store volatile i\d+ (-?\d+|true|false), .*inttoptr \(i64 (\d+) to`)
 )
+
+// intrinsics declares those of the file that the host has too, as older versions need.
+func (c *compilation) intrinsics() (text string) {
+	for _, line := range declaration.FindAllString(c.ir.Text, -1) {
+		if name := line[strings.IndexByte(line, '@'):]; totalCall.MatchString(name) || flaggedCall.MatchString(name) {
+			text += line + "\n"
+		}
+	}
+	return text
+}
 
 // fold fills in the answers that opt has. It has none if it is missing or fails.
 func (c *compilation) fold(ctx context.Context, questions []*question) {
 	var text strings.Builder
-	for _, line := range declaration.FindAllString(c.ir.Text, -1) {
-		if !unfoldable.MatchString(line) && !strings.Contains(line, "amdgcn") {
-			text.WriteString(line + "\n")
-		}
-	}
+	text.WriteString(c.intrinsics())
 	places := map[string]*answer{}
 	for n, q := range questions {
 		fmt.Fprintf(&text, "define internal %s @f%d%s", q.result, n, q.definition)
@@ -220,7 +197,7 @@ func (c *compilation) fold(ctx context.Context, questions []*question) {
 			text.WriteString("ret void\n}\n")
 		}
 	}
-	out, err := c.compiler.Opt(ctx, text.String(), "-passes=always-inline,function(instsimplify)")
+	out, err := c.compiler.Tool(ctx, "opt", text.String(), "-S", "-passes=always-inline,function(instsimplify)")
 	for _, match := range folded.FindAllStringSubmatch(out, -1) {
 		value, _ := strconv.ParseInt(strings.NewReplacer("true", "1", "false", "0").Replace(match[1]), 10, 64)
 		if place := places[match[2]]; place != nil && err == nil {

@@ -53,14 +53,14 @@ func (in instruction) last() string {
 
 var (
 	// totalOpcodes give one value for any operands.
-	totalOpcodes = []string{"", "add", "sub", "mul", "and", "or", "xor", "icmp", "select", "zext", "sext", "trunc", "bitcast", "phi", "br", "switch", "ret"}
+	totalOpcodes = []string{"", "add", "sub", "mul", "and", "or", "xor", "icmp", "select", "zext", "sext", "trunc", "bitcast", "extractvalue", "freeze", "phi", "br", "switch", "ret"}
 	shifts       = []string{"shl", "lshr", "ashr"}
-	totalCall    = regexp.MustCompile(`^@llvm\.([su](min|max)|fsh[lr]|ctpop|bswap|bitreverse|[su](add|sub)\.sat)\.`)
+	totalCall    = regexp.MustCompile(`^@llvm\.([su](min|max)|fsh[lr]|ctpop|bswap|bitreverse|[su](add|sub)\.sat|[su](add|sub|mul)\.with\.overflow)\.`)
 	// flaggedCall is total if its last argument is false.
 	flaggedCall = regexp.MustCompile(`^@llvm\.(ctlz|cttz|abs)\.`)
 	idCall      = regexp.MustCompile(`^@llvm\.amdgcn\.work(item|group)\.id\.`)
 	// promise matches what the inputs may not keep, and values that are open from the start.
-	promise   = regexp.MustCompile(`\b(undef|poison|range|nofpclass|byval|byref|inreg|nonnull|addrspace\([2-9]\))|![a-z]`)
+	promise   = regexp.MustCompile(`\b(undef|range|nofpclass|byval|byref|inreg|nonnull|addrspace ?\([2-9]\))|![a-z]`)
 	wholeType = regexp.MustCompile(`^(void|i16|i32|i64|half|float|double|<\d+ x (i32|i64|float|double)>|<[248] x (i16|half)>)$`)
 	constant  = regexp.MustCompile(`i\d+ (-?\w+)`)
 )
@@ -77,43 +77,93 @@ func leavesOpen(f *llvmir.Function) string {
 	if !wholeType.MatchString(f.ResultType()) {
 		return "a result of type " + f.ResultType()
 	}
-	bounded := map[string]int{} // values that an "and" keeps small
+	var known knowledge
 	for _, words := range f.Lines() {
-		in := parse(words)
-		if found := promise.FindString(strings.Join(words, " ")); found != "" {
-			return found
-		}
-		if bound, err := strconv.Atoi(in.last()); in.opcode == "and" && err == nil && bound >= 0 {
-			bounded[in.result] = bound + 1
-		}
-		if len(in.flags) > 0 {
-			return in.flags[0]
-		}
-		if !in.isTotal(bounded) {
-			return strings.TrimSpace(in.opcode + " " + in.callee())
+		if open := known.step(parse(words)); open != "" {
+			return open
 		}
 	}
 	return ""
 }
 
-func (in instruction) isTotal(bounded map[string]int) bool {
+// knowledge is what the instructions so far show about their results.
+type knowledge struct {
+	bounds  map[string]int    // that an "and" keeps values below
+	missing map[string]uint64 // the elements that are still poison in vectors being built
+}
+
+// step names what makes an instruction's result open, if anything may. That is
+// its bare opcode if it depends on the operands.
+func (k *knowledge) step(in instruction) (open string) {
+	if k.bounds == nil {
+		k.bounds, k.missing = map[string]int{}, map[string]uint64{}
+	}
+	if bound, err := strconv.Atoi(in.last()); in.opcode == "and" && err == nil && bound >= 0 {
+		k.bounds[in.result] = bound + 1
+	}
+	switch found := promise.FindString(strings.Join(in.rest, " ")); {
+	case found != "":
+		return found
+	case k.usesPoison(in):
+		return "poison"
+	case len(in.flags) > 0:
+		return in.flags[0]
+	case !k.isTotal(in):
+		return strings.TrimSpace(in.opcode + " " + in.callee())
+	}
+	return ""
+}
+
+// usesPoison lets it be the start of a vector, if no element is read before it is set.
+func (k *knowledge) usesPoison(in instruction) bool {
+	operands := in.rest
+	if len(operands) > 4 && (in.opcode == "insertelement" || in.opcode == "shufflevector") {
+		length, missing := vectorLength(operands[0]), k.missing[operands[1]]
+		if operands[1] == "poison" {
+			missing = 1<<length - 1
+		}
+		switch index, err := strconv.ParseUint(in.last(), 10, 6); {
+		case in.opcode == "insertelement" && err == nil && length <= 64:
+			k.missing[in.result], operands = missing&^(1<<index), operands[2:]
+		case in.opcode == "insertelement":
+		case in.last() == "zeroinitializer":
+			return missing&1 != 0
+		case operands[4] == "poison" && isBelow(in.last(), length):
+			operands = operands[:2]
+		}
+	}
+	return slices.ContainsFunc(operands, func(word string) bool {
+		// A phi's value may be defined further down, where it is not known yet.
+		return strings.Contains(word, "poison") || k.missing[word] != 0 || in.opcode == "phi" && word[0] == '<'
+	})
+}
+
+func (k *knowledge) isTotal(in instruction) bool {
 	text := strings.Join(in.rest, " ")
 	switch {
-	case slices.Contains(shifts, in.opcode) && len(in.rest) > 0:
+	case len(in.rest) == 0:
+		return in.opcode == ""
+	case slices.Contains(shifts, in.opcode):
 		bits := elementBits(in.rest[0])
-		return isBelow(in.last(), bits) || 0 < bounded[in.last()] && bounded[in.last()] <= bits
+		return isBelow(in.last(), bits) || 0 < k.bounds[in.last()] && k.bounds[in.last()] <= bits
 	case in.opcode == "extractelement" || in.opcode == "insertelement":
-		count, _, _ := strings.Cut(strings.TrimPrefix(text, "<"), " ")
-		length, _ := strconv.Atoi(count)
-		return isBelow(in.last(), length)
+		return isBelow(in.last(), vectorLength(in.rest[0]))
 	case in.opcode == "load" || in.opcode == "store" || in.opcode == "getelementptr":
 		// A pointer from memory could be misaligned, and a bit leaves the rest of its byte open.
-		return !strings.Contains(text, "@") && !isOddType.MatchString(text) && (in.opcode != "load" || !strings.HasPrefix(strings.TrimPrefix(text, "volatile "), "ptr"))
+		return !strings.Contains(text, "@") && !isOddType.MatchString(text) && !slices.Contains(in.rest, "nuw") &&
+			(in.opcode != "load" || !strings.HasPrefix(strings.TrimPrefix(text, "volatile "), "ptr"))
 	case in.opcode == "call":
 		callee := in.callee()
 		return totalCall.MatchString(callee) || idCall.MatchString(callee) || flaggedCall.MatchString(callee) && strings.Contains(text, "i1 false)")
 	}
 	return slices.Contains(totalOpcodes, in.opcode) && !strings.Contains(text, "@") && !fastMath.MatchString(text) || in.opcode == "shufflevector"
+}
+
+// vectorLength is 0 for a type that is no vector.
+func vectorLength(typ string) int {
+	count, _, _ := strings.Cut(typ, " x ")
+	length, _ := strconv.Atoi(strings.TrimPrefix(count, "<"))
+	return max(length, 0)
 }
 
 var (

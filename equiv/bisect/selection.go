@@ -105,7 +105,7 @@ func (w *worker) checkSelection(ctx context.Context, o *outcome, s stage) error 
 	case wrong != nil:
 		w.blameByHost(ctx, c, wrong)
 	case result.Verdict == equiv.Differ && !asked:
-		w.blameByVote(ctx, c, other, result)
+		w.arbitrate(ctx, c, other, result)
 	case result.Verdict == equiv.Agree || result.Verdict == equiv.Unchanged:
 		if c.Verdict, c.Reason = equiv.Agree, "with "+w.independent.name; asked {
 			c.Reason += ", and with the IR's value on the host"
@@ -121,31 +121,43 @@ func (w *worker) checkSelection(ctx context.Context, o *outcome, s stage) error 
 	return ctx.Err()
 }
 
+const hostSays = "; the IR's value on the host says so"
+
 // blameByHost looks for a translation that has the host's value, to show beside the wrong one.
 func (w *worker) blameByHost(ctx context.Context, c *trial.Case, wrong *equiv.Witness) {
-	const says = "; the IR's value on the host says so"
 	for _, r := range []*reference{&w.independent, &w.related} {
 		if other, result := w.compareWith(ctx, r, c.After, []*input.Input{wrong.Input}); result.Witness != nil && result.Witness.Expected == wrong.Expected {
-			result.Reason += says + ", and so does " + r.name
+			result.Reason += hostSays + ", and so does " + r.name
 			c.Before, c.Result = other, result
 			return
 		}
 	}
-	c.Before, c.Verdict, c.Reason, c.Witness = c.After, equiv.Differ, wrong.Summary()+says, wrong
+	c.Before, c.Verdict, c.Reason, c.Witness = c.After, equiv.Differ, wrong.Summary()+hostSays, wrong
 }
 
-// blameByVote needs IR that leaves nothing open, and both other translations to give one value.
-func (w *worker) blameByVote(ctx context.Context, c *trial.Case, other *prog.Function, result equiv.Result) {
-	c.Verdict, c.Reason = equiv.Inconclusive, "it differs from "+w.independent.name
+// arbitrate settles a difference from the independent translation: by the host's
+// value if there is one, or else by the third translation if the IR leaves nothing open.
+func (w *worker) arbitrate(ctx context.Context, c *trial.Case, other *prog.Function, result equiv.Result) {
+	name, witness := w.independent.name, result.Witness
+	switch value, ok := w.runNatively(ctx, c.After, witness); {
+	case ok && value == witness.Expected && !witness.Undefined:
+		result.Reason += hostSays + ", and so does " + name
+		c.Before, c.Result = other, result
+		return
+	case ok && value == witness.Actual:
+		c.Verdict, c.Reason = equiv.Agree, "with the IR's value on the host, where "+name+" gives another"
+		return
+	}
+	c.Verdict, c.Reason = equiv.Inconclusive, "it differs from "+name
 	if open := leavesOpen(w.ir.Function(c.After.Name)); open != "" {
 		c.Reason += ", as it may: the IR has " + open
 		return
 	}
-	_, second := w.compareWith(ctx, &w.related, c.After, []*input.Input{result.Witness.Input})
-	if second.Witness == nil || second.Witness.Summary() != result.Witness.Summary() {
+	_, second := w.compareWith(ctx, &w.related, c.After, []*input.Input{witness.Input})
+	if second.Witness == nil || second.Witness.Summary() != witness.Summary() {
 		c.Reason += " (" + result.Reason + "), and nothing says which is right"
 		return
 	}
-	result.Reason += "; " + w.independent.name + " and " + w.related.name + " say so"
+	result.Reason += "; " + name + " and " + w.related.name + " say so"
 	c.Before, c.Result = other, result
 }

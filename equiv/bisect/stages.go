@@ -74,7 +74,7 @@ func (w *worker) check(ctx context.Context, model *prog.Function) (o outcome, er
 	}
 	o.cases[0].Work.Add(whole.Work)
 	o.whole = summary(o.cases, whole)
-	o.whole.File, o.whole.Function = w.file, model.Name
+	o.whole.File, o.whole.Function, o.whole.Target, o.whole.Lanes = w.file, model.Name, model.Target.Name, model.Target.Lanes
 	return o, ctx.Err()
 }
 

@@ -79,14 +79,15 @@ func (c *Compiler) Compile(ctx context.Context, file string, ir *llvmir.Module, 
 	return out, failure, nil
 }
 
-// Opt runs the opt that is installed beside c, and gives the IR that it prints.
-func (c *Compiler) Opt(ctx context.Context, ir string, args ...string) (string, error) {
+// Tool runs another of LLVM's programs that is installed beside c, such as opt,
+// on some IR, and gives what it prints.
+func (c *Compiler) Tool(ctx context.Context, tool, ir string, args ...string) (string, error) {
 	dir, name := filepath.Split(c.Path)
 	if !strings.Contains(name, "llc") {
-		return "", fmt.Errorf("there is no opt to go with %s", c.Path)
+		return "", fmt.Errorf("there is no %s to go with %s", tool, c.Path)
 	}
-	path := dir + strings.Replace(name, "llc", "opt", 1)
-	out, err := c.execProgram(ctx, path, []byte(ir), c.Timeout+time.Duration(len(ir))*timePerIRByte, append([]string{"-S", "-o", "-"}, args...))
+	path := dir + strings.Replace(name, "llc", tool, 1)
+	out, err := c.execProgram(ctx, path, []byte(ir), c.Timeout+time.Duration(len(ir))*timePerIRByte, args)
 	if err == nil && out.Failure != "" {
 		err = fmt.Errorf("%s failed (%s): %.300s", path, out.Failure, out.Stderr)
 	}

@@ -39,6 +39,10 @@ func run(t *testing.T, b bisect.Bisect) *verify.Report {
 	}
 	b.Seed = 1
 	report, err := b.Run(t.Context())
+	if err != nil && strings.Contains(err.Error(), "llc failed") {
+		t.Log(err) // it refuses some tests whole on a target that they are not meant for
+		return verify.NewReport()
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -76,7 +80,11 @@ func TestLLVMsTestsRaiseNoAlarm(t *testing.T) {
 	}{{"gfx900", "-O2", 45}, {"gfx900", "-O0", 35}, {"gfx803", "-O2", 15}, {"gfx942", "-O2", 15}, {"gfx1030", "-O2", 15}, {"gfx1100", "-O2", 15}} {
 		files := paths[:min(sample.files, len(paths))]
 		paths = paths[len(files):]
-		for _, f := range run(t, bisect.Bisect{Paths: files, CPU: sample.cpu, Flags: []string{sample.level}}).Functions {
+		var functions []verify.Case
+		for _, file := range files {
+			functions = append(functions, run(t, bisect.Bisect{Paths: []string{file}, CPU: sample.cpu, Flags: []string{sample.level}}).Functions...)
+		}
+		for _, f := range functions {
 			switch {
 			case f.Verdict == equiv.Crashed || strings.Contains(f.Reason, "llc fail"): // many tests need another target
 			case f.Verdict.IsFinding():
