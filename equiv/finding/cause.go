@@ -142,8 +142,9 @@ func (d *describer) circumstances() (needs []string) {
 			}
 		}
 	}
-	if slices.Contains(needs, wideConstant) {
-		needs = slices.DeleteFunc(needs, func(need string) bool { return need == constant })
+	// A tuple of constants and one wide constant come to the same.
+	if slices.Contains(needs, wideConstant) || slices.Contains(needs, constant) && slices.Contains(needs, subRegister) {
+		needs = append(slices.DeleteFunc(needs, func(need string) bool { return need == constant }), wideConstant)
 	}
 	return needs
 }
@@ -213,15 +214,15 @@ func fields(in *prog.Instr) (names []string) {
 	return names
 }
 
-const constant, wideConstant = "a constant", "a 64-bit constant"
+const constant, wideConstant, subRegister = "a constant", "a wide constant", "a sub-register"
 
 func values(in *prog.Instr) (names []string) {
-	if source := in.Arg(isa.Src0); in.Op.IsMove() && source.IsImm() {
+	if source := in.Arg(isa.Src0); source != nil && source.IsImm() && in.Op.Sig.NumSources() == 1 {
 		names = append(names, map[bool]string{false: constant, true: wideConstant}[in.Op.Sig.Dst.Bits == 64])
 	}
 	for _, o := range in.Explicit() {
 		if o.IsUse() && !o.Sub.IsWhole() {
-			names = append(names, "a sub-register")
+			names = append(names, subRegister)
 		}
 	}
 	return names

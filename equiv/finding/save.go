@@ -38,6 +38,8 @@ type Record struct {
 	LLVM         int            `json:"llvm,omitempty"` // the version of the llc at fault
 	LLC          string         `json:"llc,omitempty"`  // and its path
 	Function     string         `json:"function"`
+	Target       string         `json:"mcpu"`
+	Lanes        int            `json:"wave"`
 	Instructions int            `json:"instructions"`
 	Witness      *equiv.Witness `json:"witness,omitempty"`
 }
@@ -70,7 +72,7 @@ func parseRecord(path string, data []byte) (*Record, error) {
 func (f *Finding) Render(dir string) (*Saved, error) {
 	s := &Saved{Dir: dir, Record: Record{
 		Format: Format, ID: f.ID, Cause: f.Cause, Verdict: f.Verdict, Reason: f.Reason, Spec: f.Pipeline.Spec,
-		Function: f.Before.Name, Instructions: f.Instructions, Witness: f.Witness,
+		Function: f.Before.Name, Target: f.Before.Target.Name, Lanes: f.Before.Target.Lanes, Instructions: f.Instructions, Witness: f.Witness,
 	}}
 	dialect := mir.Newest
 	if compiler := f.Pipeline.Compiler; compiler != nil {

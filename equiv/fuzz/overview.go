@@ -32,7 +32,8 @@ func (c *Contents) Overview() *Overview {
 	for _, saved := range c.Findings() {
 		found := &finding.Finding{ID: saved.ID, Cause: saved.Cause, Count: 1, Instructions: saved.Instructions, Dir: saved.Dir}
 		o.Cases = append(o.Cases, verify.Case{
-			Function: saved.Function, Pass: saved.Pass(), Verdict: saved.Verdict, Reason: saved.Reason, Witness: saved.Witness, Finding: found,
+			Function: saved.Function, Pass: saved.Pass(), Target: saved.Target, Lanes: saved.Lanes,
+			Verdict: saved.Verdict, Reason: saved.Reason, Witness: saved.Witness, Finding: found,
 		})
 	}
 	o.Notes = c.notes()

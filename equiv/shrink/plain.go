@@ -11,7 +11,7 @@ import (
 
 var plainVector, plainScalar32, plainScalar64 = isa.Op("V_XOR_B32_e32"), isa.Op("S_XOR_B32"), isa.Op("S_XOR_B64")
 
-var plainReader32, plainReader64 = isa.Op("V_XOR_B32_e64"), isa.Op("V_ADD_F64_e64")
+var plainReader32, plainReader64 = isa.Op("V_NOT_B32_e32"), isa.Op("V_ADD_F64_e64")
 
 func isPlain(op *isa.Opcode) bool {
 	return op == plainVector || op == plainScalar32 || op == plainScalar64 || op == plainReader32 || op == plainReader64
@@ -41,7 +41,7 @@ var plainReaders = perInstr(func(f *prog.Function, at place) (edits []edit) {
 
 func plainReader(f *prog.Function, source prog.Operand) prog.Instr {
 	if f.Words(source) == 1 {
-		return prog.NewInstr(f.Target, plainReader32, prog.Use(f.NewVReg(f.Target.ClassFor(isa.VGPR, 1))), source, prog.Imm(1))
+		return prog.NewInstr(f.Target, plainReader32, prog.Use(f.NewVReg(f.Target.ClassFor(isa.VGPR, 1))), source)
 	}
 	none := prog.Imm(0)
 	return prog.NewInstr(f.Target, plainReader64, prog.Use(f.NewVReg(f.Target.ClassFor(isa.VGPR, 2))), none, source, none, source)

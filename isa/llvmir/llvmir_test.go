@@ -61,3 +61,20 @@ func TestRewrite(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func FuzzScan(f *testing.F) {
+	f.Add(module)
+	f.Add("@table = addrspace(4) constant [2 x i32] [i32 1, i32 2]\ndefine void @\"a\\22b\"() {\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		m := Scan(text)
+		m.Globals()
+		rewritten := 0
+		m.Rewrite(func(*Function) string { rewritten++; return "" })
+		if rewritten != len(m.Functions) {
+			t.Errorf("%d of %d functions are rewritten", rewritten, len(m.Functions))
+		}
+		if name := Unquote(Quote(text)); name != text {
+			t.Errorf("the name %q comes back as %q", text, name)
+		}
+	})
+}

@@ -1,6 +1,7 @@
 package runline
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -29,4 +30,20 @@ func TestParse(t *testing.T) {
 	if target, err := got[0].Target(); err != nil || target.Name != "gfx1100" || target.Lanes != 64 {
 		t.Errorf("the target is %v, %v", target, err)
 	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add("# RUN: not llc -mcpu gfx1100 -run-pass='a,b' \\\r\n# RUN: -O0 -load=x.so %s | FileCheck %s\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, line := range Parse(text) {
+			if line.Number < 1 || line.Number > strings.Count(text, "\n")+1 {
+				t.Errorf("a command on line %d", line.Number)
+			}
+			for _, flag := range line.Flags {
+				if !strings.HasPrefix(flag, "-") || strings.ContainsAny(flag, `/\`) {
+					t.Errorf("llc would be given %q, which may name a file", flag)
+				}
+			}
+		}
+	})
 }

@@ -19,7 +19,6 @@ const maxSteps = 300
 
 type findingView struct {
 	*finding.Saved
-	Target    string
 	Diagnosis string
 	Problem   string // why there is no listing, or no trace
 	Sides     []*side
@@ -75,7 +74,6 @@ func (v *findingView) addSides() error {
 	if err != nil {
 		return err
 	}
-	v.Target = fmt.Sprintf("%s, wave%d", c.Before.Target.Name, c.Before.Target.Lanes)
 	if c.After == nil {
 		v.Sides = []*side{newSide("Before", c.Before, nil)}
 		return nil
