@@ -38,6 +38,7 @@ Either file may be MIR, assembly or a code object, or "-" for standard input.
 	}
 	c.targets.register(cmd)
 	c.checks.register(cmd)
+	c.checks.registerProofs(cmd)
 	c.output.register(cmd)
 	cmd.Flags().StringVar(&c.input, "input", "", "try the input in this witness.json first")
 	cmd.Flags().StringSliceVar(&c.observe, "observe", nil, "compare these registers too, such as v0,s[4:5]; assembly does not say which hold results")

@@ -112,6 +112,10 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 	f.Inputs = equiv.DefaultInputs
 	cmd.Flags().Var((*positive)(&f.Inputs), "inputs", "inputs to try on each function")
 	cmd.Flags().Var((*positive)(&f.Jobs), "jobs", "how much to run at once (default: all cores)")
+}
+
+// registerProofs is for the commands that can use a solver.
+func (f *checkFlags) registerProofs(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.prove, "prove", false, "try an SMT solver on what agrees, to cover every input")
 	cmd.Flags().StringVar(&f.solver, "solver", solver.Default, "the solver, with its arguments; naming one implies --prove")
 	cmd.RunE = f.withSolver(cmd.RunE)

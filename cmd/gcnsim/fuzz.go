@@ -48,6 +48,7 @@ It runs until --time, --programs or Ctrl-C. Running it again resumes.
 	c.targets.register(cmd)
 	c.passes.register(cmd)
 	c.checks.register(cmd)
+	c.checks.registerProofs(cmd)
 	c.search.register(cmd, "stop when the search has tried this many, over all its runs and shards")
 	cmd.Flags().StringVar(&c.dir, "dir", "", "the folder for the findings and the state of the search")
 	cmd.Flags().Var((*positive)(&c.strands), "strands",

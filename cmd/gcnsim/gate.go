@@ -45,6 +45,7 @@ Exit status: 1 for a finding that is neither accepted nor the baseline's too;
 	c.targets.register(cmd)
 	c.passes.register(cmd)
 	c.checks.register(cmd)
+	c.checks.registerProofs(cmd)
 	c.output.register(cmd)
 	c.search.register(cmd, fmt.Sprintf("programs for each pass and target (default: %d; %d with --llc; %d with --prove)",
 		gate.BuiltinPrograms, gate.LLCPrograms, gate.ProvedPrograms))

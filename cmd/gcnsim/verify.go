@@ -42,6 +42,7 @@ files, --llc and no --pass, their RUN lines decide what llc does.
 	c.targets.register(cmd)
 	c.passes.register(cmd)
 	c.checks.register(cmd)
+	c.checks.registerProofs(cmd)
 	c.output.register(cmd)
 	cmd.Flags().Var((*positive)(&c.programs), "programs", "how many programs to generate (default: 5000, 200 with --prove, or as many as --time allows)")
 	cmd.Flags().IntVar(&c.skip, "skip", 0, "start at the generated program with this number")

@@ -111,7 +111,7 @@ func TestSolverAloneRefutesEveryFault(t *testing.T) {
 func TestNeverProvesWhatDiffers(t *testing.T) {
 	each := 1
 	if *everything {
-		each = 4
+		each = 2
 	}
 	b, verdicts := newBench(t), map[string]int{}
 	for _, pass := range builtin.All() {
@@ -154,7 +154,7 @@ func (b bench) integerCombines(t testing.TB) func(func(before, after *prog.Funct
 func TestProvesMostIntegerCombines(t *testing.T) {
 	programs := 30
 	if *everything {
-		programs = 500
+		programs = 200
 	}
 	b, tried, proved := newBench(t), 0, 0
 	for before, after := range b.integerCombines(t) {

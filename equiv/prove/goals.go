@@ -107,13 +107,17 @@ func (c *comparison) addExits(i, j int) {
 	for index, o := range outputs {
 		for w := range micro.Reg(o.Before.Words) {
 			at := spot{exits: [2]int{i, j}, output: 1 + index, word: int(w), isExec: o.Before.File == micro.Scalar && o.Before.Reg == micro.Exec}
+			add := func(guard term.Term, before, after word) {
+				before.undef = c.Or(before.undef, c.Const(32, o.Ignored()))
+				c.goals = append(c.goals, goal{guard: guard, before: before, after: after, spot: at})
+			}
 			if o.Before.File == micro.Scalar {
-				c.goals = append(c.goals, goal{guard: path, before: c.before.scalar(o.Before.Reg+w, 1), after: c.after.scalar(o.After.Reg+w, 1), spot: at})
+				add(path, c.before.scalar(o.Before.Reg+w, 1), c.after.scalar(o.After.Reg+w, 1))
 				continue
 			}
 			for n, guard := range active {
 				at.lane = n
-				c.goals = append(c.goals, goal{guard: guard, before: c.before.lane(o.Before.Reg+w, 1, n, guard), after: c.after.lane(o.After.Reg+w, 1, n, guard), spot: at})
+				add(guard, c.before.lane(o.Before.Reg+w, 1, n, guard), c.after.lane(o.After.Reg+w, 1, n, guard))
 			}
 		}
 	}

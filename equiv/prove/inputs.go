@@ -1,9 +1,12 @@
 package prove
 
 import (
+	"slices"
+
 	"github.com/gcnsim/gcnsim/equiv"
 	"github.com/gcnsim/gcnsim/equiv/input"
 	"github.com/gcnsim/gcnsim/equiv/prove/term"
+	"github.com/gcnsim/gcnsim/exec"
 	"github.com/gcnsim/gcnsim/exec/micro"
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/lane"
@@ -23,6 +26,31 @@ const (
 type inputs struct {
 	template *input.Input // names the live-ins
 	target   isa.Target
+}
+
+// withPreloads copies an input, and adds the registers that its launch would
+// define although they are not listed as live.
+func withPreloads(given *input.Input, abi *prog.ABI) *input.Input {
+	in := given.Clone()
+	if in.Launch == nil {
+		return in
+	}
+	tuples := []isa.Reg{abi.PreloadedArguments, isa.TTMP}
+	for _, p := range abi.Preloads {
+		tuples = append(tuples, p.Reg)
+	}
+	for _, tuple := range tuples {
+		for i := range int(tuple.Words) {
+			r := input.Register{Reg: tuple.Slice(i, 1)}
+			if tuple.File != isa.SGPR {
+				r.Lanes = new(exec.Vec)
+			}
+			if !slices.ContainsFunc(in.Registers, func(live input.Register) bool { return live.Reg == r.Reg }) {
+				in.Registers = append(in.Registers, r)
+			}
+		}
+	}
+	return in
 }
 
 // values are those of the variables, by number.

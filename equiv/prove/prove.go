@@ -84,10 +84,10 @@ func (p *Prover) start(before, after *prog.Function) {
 	p.algebra.reset()
 	p.source.Start(before)
 	p.before, p.after, p.broken = before, after, nil
-	p.inputs = inputs{p.source.Input(0).Clone(), before.Target}
+	p.inputs = inputs{withPreloads(p.source.Input(0), before.ABI), before.Target}
 	p.samples, p.contents, p.budget = nil, map[content]int{}, budget{asked: map[term.Key]bool{}}
 	for n := range numSamples {
-		p.samples = append(p.samples, p.algebra.Valuation(p.inputs.values(p.source.Input(n))))
+		p.samples = append(p.samples, p.algebra.Valuation(p.inputs.values(withPreloads(p.source.Input(n), before.ABI))))
 	}
 }
 

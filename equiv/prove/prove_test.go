@@ -1,6 +1,7 @@
 package prove_test
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"testing"
@@ -29,7 +30,7 @@ const (
 // The code is abridged, and follows passtest.Inputs.
 var pairs = []struct {
 	name, code string
-	kernel     bool
+	abi        *prog.ABI
 	want       equiv.Verdict
 	reason     string
 }{
@@ -52,7 +53,7 @@ var pairs = []struct {
 	{name: "a flag is dropped", want: equiv.Proved, code: "%9 = {nuw |}V_ADD_U32_e32 %0, %1" + returns},
 	{name: "EXEC is never empty", want: equiv.Proved,
 		code: "S_CMP_LG_U64 $exec, 0, implicit-def $scc\n%9:sreg_32 = S_CSELECT_B32 %3, {%4|%3}, implicit $scc" + returns},
-	{name: "lane 0 of a kernel is on", want: equiv.Proved, kernel: true,
+	{name: "lane 0 of a kernel is on", want: equiv.Proved, abi: &prog.ABI{Convention: prog.Kernel},
 		code: "%9:sreg_32 = {S_AND_B32 $exec_lo, 1, implicit-def $scc|S_MOV_B32 1}" + returns},
 	{name: "lane 0 of a function may be off", want: equiv.Differ,
 		code: "%9:sreg_32 = {S_AND_B32 $exec_lo, 1, implicit-def $scc|S_MOV_B32 1}" + returns},
@@ -83,6 +84,8 @@ var pairs = []struct {
 		code: "%5 = V_ADD_U32_e32 {%0, %1|%1, %0}\nGLOBAL_ATOMIC_ADD %2, %5, 0, 0, implicit $exec\nS_ENDPGM 0"},
 	{name: "a made-up address", want: equiv.Agree, reason: "made-up",
 		code: "%5:sreg_64 = S_GETPC_B64\n%9:sreg_32 = {COPY %5.sub0|S_MOV_B32 0}" + returns},
+	{name: "a calling convention to keep", want: equiv.Agree, reason: "calling convention", abi: &prog.ABI{FrameLaidOut: true},
+		code: "%9 = V_ADD_U32_e32 {%0, %1|%1, %0}" + returns},
 	{name: "an input that is not modelled", want: equiv.Agree, reason: "divergent VGPR",
 		code: "%5 = V_ADD_U32_e32 {%0, %1|%1, %0}\n%9:sreg_32 = COPY %5" + returns},
 }
@@ -93,9 +96,7 @@ func TestPairs(t *testing.T) {
 		t.Run(pair.name, func(t *testing.T) {
 			side := func(which string) *prog.Function {
 				f := passtest.Abridged(t, isa.DefaultTarget, alternatives.ReplaceAllString(pair.code, which))
-				if pair.kernel {
-					f.ABI = &prog.ABI{Convention: prog.Kernel}
-				}
+				f.ABI = cmp.Or(pair.abi, f.ABI)
 				return f
 			}
 			if got := b.proveUntested(side("$1"), side("$2")); got.Verdict != pair.want || !strings.Contains(got.Reason, pair.reason) {
