@@ -21,6 +21,8 @@ func (call *Call) Run(dst *Pair, cond uint64) (flags uint64) { return dispatch(c
 // much as one through a func value.
 func dispatch(call *Call, dst *Pair, cond uint64) (flags uint64)
 
+var _ vectorFunc = runPortable // which only assembly refers to
+
 // runPortable is where dispatch jumps for a function that has no assembly.
 func runPortable(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return call.portable(call, dst, cond)
