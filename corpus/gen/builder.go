@@ -38,6 +38,8 @@ type builder struct {
 	isRead   []bool              // by virtual register
 	scc, vcc flag
 	explicit [maxOperands]prog.Operand // scratch space for Define
+
+	allocated bool // operands come from a bank of physical registers, not from the pools
 }
 
 // A flag is the latest definition of SCC or VCC. It is marked dead until
@@ -128,7 +130,7 @@ func (b *builder) isSet(f flag) bool { return f.def != nil && f.block == b.Block
 // Define emits an instruction whose first operand is a new virtual register,
 // and returns a use of that register. It does not offer it.
 func (b *builder) Define(class *isa.Class, op *isa.Opcode, rest ...prog.Operand) prog.Operand {
-	result := prog.Use(b.NewVReg(class))
+	result := b.newResult(class)
 	b.explicit[0] = result
 	b.Emit(op, b.explicit[:1+copy(b.explicit[1:], rest)]...)
 	return result

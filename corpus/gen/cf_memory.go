@@ -8,10 +8,11 @@ import (
 
 // Each lane has words of its own, so that no access races.
 const (
-	laneStrideLog2 = 5
-	wordsPerLane   = 1 << laneStrideLog2 / 4
-	baseHighWord   = 1 // of the address at which the lanes' words start
-	scalarOffset   = isa.MaxLanes << laneStrideLog2
+	laneStrideLog2     = 5
+	wordsPerLane       = 1 << laneStrideLog2 / 4
+	baseHighWord       = 1 // of the address at which the lanes' words start
+	globalAddressSpace = 1
+	scalarOffset       = isa.MaxLanes << laneStrideLog2
 )
 
 var (
@@ -38,6 +39,7 @@ type laneMemory struct {
 	addressing
 	vaddr, base prog.Operand
 	stores      int
+	describes   bool // accesses have memory operands, so that LLVM may move them
 }
 
 func newLaneMemory(b *builder) *laneMemory {
@@ -45,14 +47,9 @@ func newLaneMemory(b *builder) *laneMemory {
 	if !b.Target.Is(m.load.On) {
 		m.addressing = addressings[0]
 	}
-	lane := b.Define(isa.VGPR32, opCountLow, prog.Imm(-1), prog.Imm(0))
-	if b.Target.Lanes > 32 {
-		lane = b.Define(isa.VGPR32, opCountHigh, prog.Imm(-1), lane)
-	}
-	m.vaddr = b.Define(isa.VGPR32, opVShiftLeft, prog.Imm(laneStrideLog2), lane)
+	m.vaddr = b.laneOffset()
 	switch {
 	case m.load.Takes(isa.Resource):
-		const allRecords, rawDwords = -1, 0x31027000
 		m.base = b.scalarTuple(0, baseHighWord, allRecords, rawDwords)
 	case m.load.Takes(isa.SAddr):
 		m.base = b.scalarTuple(0, baseHighWord)
@@ -60,6 +57,15 @@ func newLaneMemory(b *builder) *laneMemory {
 		m.vaddr = b.join(vectorPair, m.vaddr, b.Define(isa.VGPR32, opVMov, prog.Imm(baseHighWord)))
 	}
 	return m
+}
+
+// laneOffset is where each lane's words start.
+func (b *builder) laneOffset() prog.Operand {
+	lane := b.Define(isa.VGPR32, opCountLow, prog.Imm(-1), prog.Imm(0))
+	if b.Target.Lanes > 32 {
+		lane = b.Define(isa.VGPR32, opCountHigh, prog.Imm(-1), lane)
+	}
+	return b.Define(isa.VGPR32, opVShiftLeft, prog.Imm(laneStrideLog2), lane)
 }
 
 func (b *builder) scalarTuple(words ...int64) prog.Operand {
@@ -100,7 +106,9 @@ func (m *laneMemory) access(op *isa.Opcode, data prog.Operand, word int) {
 			}
 		}
 	}
-	m.Emit(op, operands[:len(op.Slots)]...)
+	if in := m.Emit(op, operands[:len(op.Slots)]...); m.describes {
+		in.MemRefs = memoryOperand(op, globalAddressSpace)
+	}
 }
 
 // storeScalar writes a word beyond those of the lanes, if the target can.

@@ -19,6 +19,7 @@ var (
 
 const (
 	scalarMergePercent  = 25
+	booleanMergePercent = 75 // in a program that has booleans
 	computedTestPercent = 12 // a computed value may be undefined, and then the input is wasted
 	combinedTestPercent = 10
 	givenMaskPercent    = 15
@@ -106,7 +107,7 @@ func (b *builder) twoInputs() (left, right prog.Operand) {
 }
 
 // A merge is the variables that meet where two paths join.
-type merge struct{ vector, scalar *variable }
+type merge struct{ vector, scalar, boolean *variable }
 
 func (n nest) openMerge() merge {
 	const broadcastPercent = 10
@@ -118,6 +119,9 @@ func (n nest) openMerge() merge {
 	if n.chance(scalarMergePercent) {
 		m.scalar = n.stage.open(scalar, n.pick(scalar))
 	}
+	if len(n.pools[boolean]) > 0 && n.chance(booleanMergePercent) {
+		m.boolean = n.stage.open(boolean, n.fromPool(boolean))
+	}
 	return m
 }
 
@@ -128,14 +132,21 @@ func (n nest) arm(m merge, body func()) {
 	if m.scalar != nil {
 		n.stage.close(m.scalar, n.fromPool(scalar))
 	}
+	n.closeBoolean(m)
 	n.stage.close(m.vector, n.digest(s))
 	n.leave(s)
+}
+
+func (n nest) closeBoolean(m merge) {
+	if m.boolean != nil {
+		n.stage.close(m.boolean, n.fromPool(boolean))
+	}
 }
 
 // meet starts the block where the paths join.
 func (n nest) meet(m merge, arrival jump) {
 	n.nextBlock(arrival)
-	for _, v := range [...]*variable{m.scalar, m.vector} {
+	for _, v := range [...]*variable{m.scalar, m.boolean, m.vector} {
 		if v != nil {
 			n.stage.merge(v)
 			n.offer(v.kind, v.value)
@@ -178,6 +189,9 @@ func (n nest) ifElse(then, otherwise func()) {
 		n.steps(1)
 	}
 	second := merge{vector: n.stage.open(vector, first.vector.value)}
+	if first.boolean != nil {
+		second.boolean = n.stage.open(boolean, first.boolean.value)
+	}
 	saved, skip = n.stage.beginElse(saved)
 	n.nextBlock()
 	n.arm(second, otherwise)
@@ -195,6 +209,15 @@ func (n nest) uniformIf(body func()) {
 	} else {
 		n.Emit(draw.OneOf(n.s, n.menu.orderToSCC...), prog.Use(n.pools[scalar][0]), prog.Use(n.pools[scalar][1]))
 	}
+	n.skipBy(branches, m, body)
+}
+
+// branchOver runs body unless one of the branches is taken, on a flag that is set.
+func (n nest) branchOver(branches []*isa.Opcode, body func()) {
+	n.skipBy(branches, n.openMerge(), body)
+}
+
+func (n nest) skipBy(branches []*isa.Opcode, m merge, body func()) {
 	skip := n.jumpOf(n.Emit(draw.OneOf(n.s, branches...), prog.To(0)))
 	n.nextBlock()
 	n.arm(m, body)
@@ -247,6 +270,7 @@ func (n nest) loop(body func()) {
 	if m.scalar != nil {
 		n.stage.close(m.scalar, n.value(scalar, opSAdd, m.scalar.value, prog.Imm(1)))
 	}
+	n.closeBoolean(m)
 	n.stage.close(m.vector, sum)
 	n.stage.close(trips, remaining)
 	n.stage.close(left, leaving)

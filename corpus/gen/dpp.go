@@ -59,6 +59,18 @@ func DPP(s draw.Source, t isa.Target) *prog.Function {
 	return b.finish()
 }
 
+// fewShuffles is DPP with so few moves that one wrong rewrite seldom hides another.
+func fewShuffles(s draw.Source, t isa.Target) *prog.Function {
+	if !t.Is(opDPPMove.On) {
+		return Mix(s, t)
+	}
+	return shapes{
+		{6, func(b *builder) { b.shuffle(b.menu.integerUsers) }},
+		{3, func(b *builder) { b.shuffle(b.menu.floatUsers) }},
+		{1, func(b *builder) { b.wideShuffle(b.menu.integerUsers) }},
+	}.inSSA(s, t)
+}
+
 // A rowMix is groups of rows, each with a weight.
 type rowMix []choice[[]*isa.Row]
 

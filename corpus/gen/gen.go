@@ -15,19 +15,22 @@ import (
 // program.
 type Generator func(draw.Source, isa.Target) *prog.Function
 
-// generators maps our names for passes, and LLVM's, to what suits them.
+// generators maps the passes that llvmGenerators lacks to what suits them.
 var generators = map[string]Generator{
-	"dpp-combine": DPP, "gcn-dpp-combine": DPP,
-	"fold-operands": Foldable, "si-fold-operands": Foldable,
-	"lower-control-flow": ControlFlow, "phi-node-elimination": ControlFlow, "si-lower-control-flow": ControlFlowWithoutPHIs,
-	"collapse-endcf": LoweredControlFlow, "si-optimize-exec-masking-pre-ra": LoweredControlFlow,
-	"regalloc-fast": LoweredControlFlow, "regallocfast": TwoAddressControlFlow,
-	"optimize-exec-masking": AllocatedControlFlow, "si-optimize-exec-masking": AllocatedControlFlow,
+	"dpp-combine":        DPP,
+	"fold-operands":      Foldable,
+	"lower-control-flow": ControlFlow, "phi-node-elimination": ControlFlow,
+	"collapse-endcf": LoweredControlFlow,
+	"regalloc-fast":  LoweredControlFlow, "regallocfast": TwoAddressControlFlow,
+	"optimize-exec-masking": AllocatedControlFlow,
 }
 
 // ForPass is the generator that suits a pass, by our name for it or LLVM's.
 // A pass with no generator of its own gets Mix.
 func ForPass(name string) Generator {
+	if generate, ok := llvmGenerators[name]; ok {
+		return generate
+	}
 	if generate, ok := generators[name]; ok {
 		return generate
 	}

@@ -22,8 +22,7 @@ const (
 	narrowSelectPercent   = 50
 )
 
-// A pin fixes one operand of an instruction that is otherwise random. A pinned
-// source must not need the constant bus.
+// A pin fixes one operand of an instruction that is otherwise random.
 type pin struct {
 	role    isa.Role
 	operand prog.Operand
@@ -47,6 +46,9 @@ func (b *builder) instruction(op *isa.Opcode, pins ...pin) *prog.Instr {
 		}
 	}
 	left := b.budgetOf(op)
+	for _, p := range pins {
+		b.spend(&left, op, p)
+	}
 	for i := op.NumDefs; i < len(operands); i++ {
 		switch slot := &op.Slots[i]; {
 		case pinned>>i&1 != 0:
@@ -62,6 +64,9 @@ func (b *builder) instruction(op *isa.Opcode, pins ...pin) *prog.Instr {
 			operands[i] = b.destination(op, slot)
 		}
 	}
+	if b.allocated {
+		tie(op, operands)
+	}
 	return b.Emit(op, operands...)
 }
 
@@ -70,7 +75,7 @@ func (b *builder) destination(op *isa.Opcode, slot isa.Slot) prog.Operand {
 		return prog.Use(isa.VCC) // the encoding has no room for another
 	}
 	k := kindOf(slot.Type, slot.Accepts&isa.AcceptVGPR != 0)
-	result := prog.Use(b.NewVReg(b.menu.classes[k]))
+	result := b.newResult(b.menu.classes[k])
 	b.offer(k, result)
 	return result
 }
@@ -90,6 +95,17 @@ func (b *builder) budgetOf(op *isa.Opcode) budget {
 		}
 	}
 	return left
+}
+
+// spend takes what a pinned source needs out of the budget.
+func (b *builder) spend(left *budget, op *isa.Opcode, p pin) {
+	switch {
+	case p.role < isa.Src0 || p.role > isa.Src2 || b.IsVector(p.operand):
+	case p.operand.IsReg():
+		left.scalars--
+	case !b.Target.IsInline(p.operand.Imm, op.Sig.Src[p.role-isa.Src0]):
+		left.scalars, left.literals = left.scalars-1, 0
+	}
 }
 
 func (b *builder) source(op *isa.Opcode, i int, left *budget) prog.Operand {

@@ -1,11 +1,15 @@
 package gen
 
 import (
+	"maps"
+	"slices"
 	"testing"
 
 	"github.com/gcnsim/gcnsim/corpus/draw"
 	"github.com/gcnsim/gcnsim/internal/passtest"
+	"github.com/gcnsim/gcnsim/isa/mir"
 	"github.com/gcnsim/gcnsim/isa/prog"
+	"github.com/gcnsim/gcnsim/isa/wellformed"
 )
 
 func TestLLVMAcceptsALUPrograms(t *testing.T) {
@@ -18,5 +22,24 @@ func TestLLVMAcceptsALUPrograms(t *testing.T) {
 			}
 		}
 		passtest.LLVMAccepts(t, functions, passtest.VersionsFor(target)...)
+	}
+}
+
+func TestProgramsForLLVMsPassesAreLegal(t *testing.T) {
+	const programsEach, forLLVM = 40, 6
+	for seed, target := range append(passtest.Targets(t), passtest.Target(t, "tahiti"), passtest.Target(t, "gfx908")) {
+		var sample []*prog.Function
+		for _, pass := range slices.Sorted(maps.Keys(llvmGenerators)) {
+			for i := range uint64(programsEach) {
+				f := ForPass(pass)(draw.Seeded(uint64(seed), i), target)
+				if problems := wellformed.Check(f); problems != nil {
+					t.Fatalf("%s on %v: %v in\n%s", pass, target, problems[0], mir.Body(f))
+				}
+				if i < forLLVM {
+					sample = append(sample, f)
+				}
+			}
+		}
+		passtest.LLVMAccepts(t, sample, passtest.VersionsFor(target)...)
 	}
 }

@@ -28,6 +28,8 @@ type menu struct {
 	// These are for reading DPP moves.
 	integerUsers, floatUsers rowMix
 	wideUsers                []*isa.Row
+
+	matches sync.Map // from a regular expression to the opcodes that it names
 }
 
 var menus sync.Map // from isa.Target
@@ -45,7 +47,7 @@ func newMenu(t isa.Target) *menu {
 		vcc: t.VCC(),
 		classes: [numKinds]*isa.Class{
 			vector: isa.VGPR32, vectorPair: t.ClassFor(isa.VGPR, 2),
-			scalar: isa.SReg32XM0, scalarPair: isa.SReg64, laneMask: t.MaskClass(),
+			scalar: isa.SReg32XM0, scalarPair: isa.SReg64, laneMask: t.MaskClass(), boolean: isa.VReg1,
 		},
 		maskAnd: t.MaskOpcode("S_AND"), maskOr: t.MaskOpcode("S_OR"), andSaveExec: t.MaskOpcode("S_AND_SAVEEXEC"),
 		maskXor:  t.MaskOpcode("S_XOR"),

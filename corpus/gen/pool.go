@@ -14,6 +14,7 @@ const (
 	scalar
 	scalarPair
 	laneMask
+	boolean // a vreg_1
 	numKinds
 )
 
@@ -51,6 +52,9 @@ func (b *builder) offer(k kind, value prog.Operand) { b.pools[k] = append(b.pool
 // pick is an available value. It may emit instructions to make one, but none
 // that writes SCC, VCC or EXEC.
 func (b *builder) pick(k kind) prog.Operand {
+	if b.allocated {
+		return b.fromBank(b.menu.classes[k])
+	}
 	switch k {
 	case vector, scalar:
 		if pair := k + 1; len(b.pools[pair]) > 0 && b.chance(halfOfPairPercent) {

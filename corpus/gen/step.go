@@ -66,7 +66,7 @@ func (b *builder) anyOf(opcodes []*isa.Opcode) {
 // its result.
 func (b *builder) halfDefined() {
 	if len(b.menu.halfDefined) > 0 {
-		half := prog.Use(b.NewVReg(isa.VGPR32))
+		half := b.newResult(isa.VGPR32)
 		b.instruction(draw.OneOf(b.s, b.menu.halfDefined...), pin{isa.Dst, half})
 		b.value(vector, opVAnd, prog.Imm(0xffff), half)
 	}

@@ -35,7 +35,9 @@ var unportable = regexp.MustCompile(`PSEUDO|INVERSE_BALLOT|_opsel|_NC_U16|PKRTZ|
 func isPortable(t isa.Target, op *isa.Opcode) bool {
 	// From gfx11, the names and classes of 16-bit instructions change between versions.
 	isRenamed := t.Is(isa.GFX11Up) && (op.Has(isa.True16) || strings.Contains(op.Name, "16"))
-	return !isRenamed && !op.RepeatsSource() && !unportable.MatchString(op.Name)
+	// Before gfx8, LLVM takes no constant for a 16-bit source.
+	lacksConstants := !t.Is(isa.GFX8Up) && op.Family.IsVALU() && op.Sig.Src[0].Bits == 16
+	return !isRenamed && !lacksConstants && !op.RepeatsSource() && !unportable.MatchString(op.Name)
 }
 
 // ControlGroups lists the DPP controls of a target, grouped so that the 256

@@ -1,0 +1,36 @@
+package gen
+
+import "github.com/gcnsim/gcnsim/corpus/mutate"
+
+// LLVM's passes match more than ours of the same purpose, and llc costs far
+// more than a mutation, so they have generators of their own.
+
+// LLVM moves and merges vector instructions within a block as if EXEC did not
+// change there, and its SSA form gives it no reason to think otherwise.
+const keepingExec = mutate.All &^ mutate.WriteExec
+
+// A uniform value must stay uniform, and SCC is read only after a comparison.
+const keepingSelection = mutate.SwapOperands | mutate.FlagEnds | mutate.AddReader
+
+type source = choice[Generator]
+
+var llvmGenerators = map[string]Generator{
+	"gcn-dpp-combine":        mutated(mutate.All, source{1, DPP}, source{1, fewShuffles}),
+	"si-fold-operands":       mutated(mutate.All, source{1, Foldable}, source{5, simplifiableShapes.inSSA}),
+	"peephole-opt":           mutated(keepingExec, source{1, peepholeShapes.inSSA}),
+	"si-peephole-sdwa":       mutated(mutate.All, source{1, selectionShapes.inSSA}),
+	"si-load-store-opt":      mutated(mutate.All, source{1, neighbouringAccesses}),
+	"si-fix-sgpr-copies":     mutated(keepingSelection, source{1, misplacedShapes.inSSA}),
+	"si-i1-copies":           mutated(keepingExec, source{1, booleans}),
+	"machine-cse":            mutated(keepingExec, source{1, movable}),
+	"machine-sink":           mutated(keepingExec, source{1, movable}),
+	"early-machinelicm":      mutated(keepingExec, source{1, movable}),
+	"twoaddressinstruction":  mutated(keepingExec, source{1, tiedShapes.inSSA}),
+	"si-shrink-instructions": mutated(mutate.All, source{2, longShapes.inSSA}, source{3, shrinkableShapes.allocated}),
+
+	"si-lower-control-flow":           mutated(mutate.All, source{1, ControlFlowWithoutPHIs}),
+	"si-optimize-exec-masking-pre-ra": mutated(mutate.All, source{1, LoweredControlFlow}, source{1, maskShapes.inLoweredForm}),
+	"si-optimize-exec-masking":        mutated(mutate.All, source{1, AllocatedControlFlow}, source{4, execShapes.allocated}),
+	"si-pre-emit-peephole":            mutated(mutate.All, source{1, branchShapes.allocated}),
+	"postrapseudos":                   mutated(mutate.All, source{1, pseudoShapes.allocated}),
+}
