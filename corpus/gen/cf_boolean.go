@@ -1,6 +1,8 @@
 package gen
 
 import (
+	"slices"
+
 	"github.com/gcnsim/gcnsim/corpus/draw"
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/prog"
@@ -22,7 +24,8 @@ func booleans(s draw.Source, t isa.Target) *prog.Function {
 
 type booleanProgram struct {
 	nest
-	left int // how many more constructs there is room for
+	depth int // of the loops around the current block
+	left  int // how many more constructs there is room for
 }
 
 func (p *booleanProgram) construct() {
@@ -35,7 +38,27 @@ func (p *booleanProgram) construct() {
 	case 3:
 		p.uniformIf(p.body)
 	default:
-		p.loop(p.body)
+		p.closedLoop()
+	}
+}
+
+// closedLoop passes each boolean that leaves a loop through a PHI at its exit,
+// as LLVM's lowering assumes. Only the last of an outermost loop may also be
+// read as it is.
+func (p *booleanProgram) closedLoop() {
+	first := len(p.pools[boolean])
+	p.depth++
+	p.loop(p.body)
+	p.depth--
+	leaving := p.pools[boolean][first:]
+	if p.depth == 0 && p.chance(evenPercent) {
+		p.selectBy(p.asMask(prog.Use(leaving[len(leaving)-1])))
+	}
+	for i, value := range leaving {
+		leaving[i] = p.NewVReg(isa.VReg1)
+		p.isRead = append(p.isRead, false)
+		exit := &p.Blocks[p.Block]
+		exit.Instrs = slices.Insert(exit.Instrs, 0, p.Instr(opPhi, prog.Use(leaving[i]), prog.Use(value), prog.To(p.Block-1)))
 	}
 }
 
@@ -60,7 +83,7 @@ func (p *booleanProgram) asMask(v prog.Operand) prog.Operand {
 
 // define offers a boolean. A scalar condition may be live across its copy.
 func (p *booleanProgram) define() {
-	const acrossPercent = 12
+	const acrossPercent = 10
 	var mask prog.Operand
 	switch choice := p.s.IntN(8); {
 	case choice == 0:

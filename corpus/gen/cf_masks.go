@@ -24,7 +24,7 @@ func (all shapes) inLoweredForm(s draw.Source, t isa.Target) *prog.Function {
 
 // branchOnNegation negates a mask by way of a VGPR, or nearly does, and branches on that.
 func (b *builder) branchOnNegation() {
-	const nearlyPercent, redefinedPercent, keptPercent = 12, 15, 15
+	const nearlyPercent, redefinedPercent, keptPercent, betweenPercent = 12, 15, 15, 2
 	nearly := func(value int64) prog.Operand {
 		if b.chance(nearlyPercent) {
 			value = int64(draw.Between(b.s, -1, 2))
@@ -45,7 +45,7 @@ func (b *builder) branchOnNegation() {
 		first, second := b.eitherOrder()
 		negated = b.computed(opVIsUnequal, pin{first, nearly(1)}, pin{second, bit})
 	}
-	if b.chance(keptPercent) {
+	if b.chance(betweenPercent) {
 		b.selectBy(negated)
 	}
 	sources := draw.OneOf(b.s, [2]prog.Operand{b.execMask(), negated}, [2]prog.Operand{negated, b.execMask()})
@@ -63,14 +63,14 @@ func (b *builder) branchOnNegation() {
 func (b *builder) execCopyWithOneUse() {
 	saved := b.Define(b.Target.MaskClass(), opCopy, b.execMask())
 	b.maybeStep()
-	switch b.s.IntN(4) {
+	switch b.s.IntN(16) {
 	case 0:
 		tally := b.Define(isa.VGPR32, opCopy, b.pick(vector))
 		b.combineIntoExec("S_AND", b.anInput(laneMask))
 		b.Emit(opVXor, tally, prog.Imm(b.inline(isa.I32)), tally)
 		b.combineIntoExec("S_OR", saved)
 		b.offer(vector, tally)
-	case 1:
+	case 1, 2, 3:
 		b.value(scalar, opSXor, saved.Part(b.lowWordOf(saved)), b.pick(scalar))
 	default:
 		b.offer(laneMask, b.combined(b.anyLogic(), saved, b.pick(laneMask)))

@@ -9,8 +9,9 @@ import "github.com/gcnsim/gcnsim/corpus/mutate"
 // change there, and its SSA form gives it no reason to think otherwise.
 const keepingExec = mutate.All &^ mutate.WriteExec
 
-// A uniform value must stay uniform, and SCC is read only after a comparison.
-const keepingSelection = mutate.SwapOperands | mutate.FlagEnds | mutate.AddReader
+// What instruction selection leaves is not yet legal, and its rules are too
+// narrow for a general mutation to keep.
+const none mutate.Kinds = 0
 
 type source = choice[Generator]
 
@@ -20,11 +21,11 @@ var llvmGenerators = map[string]Generator{
 	"peephole-opt":           mutated(keepingExec, source{1, peepholeShapes.inSSA}),
 	"si-peephole-sdwa":       mutated(mutate.All, source{1, selectionShapes.inSSA}),
 	"si-load-store-opt":      mutated(mutate.All, source{1, neighbouringAccesses}),
-	"si-fix-sgpr-copies":     mutated(keepingSelection, source{1, misplacedShapes.inSSA}),
+	"si-fix-sgpr-copies":     mutated(none, source{1, misplacedShapes.inSSA}),
 	"si-i1-copies":           mutated(keepingExec, source{1, booleans}),
-	"machine-cse":            mutated(keepingExec, source{1, movable}),
-	"machine-sink":           mutated(keepingExec, source{1, movable}),
-	"early-machinelicm":      mutated(keepingExec, source{1, movable}),
+	"machine-cse":            mutated(keepingExec, source{1, withBallots(movable)}),
+	"machine-sink":           mutated(keepingExec, source{1, withBallots(movable)}),
+	"early-machinelicm":      mutated(keepingExec, source{1, withBallots(movable)}),
 	"twoaddressinstruction":  mutated(keepingExec, source{1, tiedShapes.inSSA}),
 	"si-shrink-instructions": mutated(mutate.All, source{2, longShapes.inSSA}, source{3, shrinkableShapes.allocated}),
 

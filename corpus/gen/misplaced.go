@@ -9,9 +9,9 @@ import (
 // misplacedShapes are what si-fix-sgpr-copies mends: scalar code that reads a
 // uniform value out of VGPRs, as instruction selection leaves it.
 var misplacedShapes = shapes{
-	{60, (*builder).scalarChainOnVector},
-	{20, (*builder).scalarSelectOnVector},
-	{20, (*builder).mixedTuple},
+	{70, (*builder).scalarChainOnVector},
+	{22, (*builder).scalarSelectOnVector},
+	{8, (*builder).mixedTuple},
 }
 
 // selectedScalarOps are the scalar opcodes that instruction selection uses on
@@ -32,7 +32,7 @@ func (b *builder) uniformInVGPRs(k kind) prog.Operand {
 func (b *builder) scalarOperand(op *isa.Opcode, role isa.Role) pin {
 	switch typ := op.Sig.Src[role-isa.Src0]; {
 	case b.chance(evenPercent):
-		return b.number(op, role, b.constant(typ))
+		return b.movedNumber(op, role, b.constant(typ))
 	case typ.Bits > 32:
 		return pin{role, b.join(scalarPair, b.anInput(scalar), b.anInput(scalar))}
 	}

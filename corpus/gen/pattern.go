@@ -26,6 +26,7 @@ func mutated(kinds mutate.Kinds, generators ...choice[Generator]) Generator {
 		const attempts = 16
 		for range attempts {
 			if f := weighted(s, generators)(s, t); len(wellformed.Check(f)) == 0 {
+				pinCopiesInLoops(f)
 				for range s.IntN(mostMutations + 1) {
 					f, _ = kinds.Once(s, f)
 				}

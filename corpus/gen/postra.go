@@ -101,7 +101,7 @@ func (b *builder) underExec(change func() []prog.Operand) {
 	}
 	b.markLanes()
 	b.Emit(b.Target.MaskOpcode("S_MOV"), b.execMask(), entry)
-	if b.chance(evenPercent) {
+	if b.chance(stepBetweenPercent) {
 		b.selectBy(draw.OneOf(b.s, masks...))
 	}
 }
@@ -119,7 +119,8 @@ func (b *builder) moveToExec(mask prog.Operand) {
 
 func (b *builder) savedAndCombined() []prog.Operand {
 	const elsePercent = 25
-	saved, test := b.copyOfExec(), b.pick(laneMask)
+	saved := b.copyOfExec()
+	test := b.maskOtherThan(saved)
 	b.meddle(saved, test)
 	taken := b.combined(b.anyLogic(), saved, test)
 	b.meddle(saved, taken, test)
@@ -128,6 +129,14 @@ func (b *builder) savedAndCombined() []prog.Operand {
 	}
 	b.moveToExec(taken)
 	return []prog.Operand{saved, taken}
+}
+
+func (b *builder) maskOtherThan(taken prog.Operand) prog.Operand {
+	for {
+		if mask := b.pick(laneMask); mask != taken {
+			return mask
+		}
+	}
 }
 
 func (b *builder) combinedIntoExec() []prog.Operand {

@@ -157,10 +157,10 @@ func (b *builder) preservingSelection() {
 	if op == nil || op.Flag != nil {
 		return
 	}
-	kept, source := b.pick(vector), b.pick(vector)
+	// What is kept is no field: LLVM 22 never ends on that, and each hang costs the time limit.
+	kept, source := b.anInput(vector), b.pick(vector)
 	if b.chance(evenPercent) {
 		source = b.extractedField()
-		kept = draw.OneOf(b.s, kept, source)
 	}
 	kept = kept.With(prog.Implicit)
 	kept.TiedDef = 1

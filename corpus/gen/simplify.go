@@ -154,7 +154,7 @@ func signedLike(bits uint64, typ isa.Type) int64 {
 
 // selectOfEquals chooses between two spellings of one value.
 func (b *builder) selectOfEquals() {
-	op := b.named(`V_CNDMASK_B32_e(32|64)`)
+	op := opVSelectByMask
 	if b.chance(evenPercent) {
 		value := b.pick(vector)
 		b.instruction(op, pin{isa.Src0, value}, pin{isa.Src1, draw.OneOf(b.s, value, b.vectorCopy(value))})

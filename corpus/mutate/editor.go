@@ -130,7 +130,7 @@ func (e *editor) isData(o prog.Operand) bool {
 	case !o.IsReg() || o.Has(prog.Undef|prog.Implicit) || o.Sub.Part != isa.Whole || o.Reg.Part != isa.Whole:
 		return false
 	case o.IsVirtual():
-		return e.VRegs[o.Reg.Index].Bits >= 32 && !e.control[o.Reg]
+		return e.VRegs[o.Reg.Index].Bits >= 32 && !e.control[o.Reg] && !e.unreadable[o.Reg]
 	}
 	return e.isAllocated && o.Reg.IsPhysical() && !flow.IsReserved(o.Reg) && o.Reg != isa.SCC
 }

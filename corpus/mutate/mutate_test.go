@@ -61,7 +61,7 @@ func TestEachMutationOnExamples(t *testing.T) {
 		"VCC":               {mutate.ReadFlag, allocated, `implicit-def \$vcc(?s:.*)V_CNDMASK_B32_e64 .*\$vcc`},
 		"VCC across":        {mutate.ReadFlag, ssa, `V_CMP_LT_U32_e32.*\n.*V_MAX_F32(?s:.*)V_CNDMASK`},
 		"second reader":     {mutate.AddReader, ssa, `COPY %3\n`},
-		"half of EXEC":      {mutate.WriteExec, ssa, `\$exec_hi = S_AND_B32.*\n.*V_MAX_F32.*\n *\$exec = S_MOV_B64`},
+		"half of EXEC":      {mutate.WriteExec, ssa, `\$exec_hi = S_AND_B32.*\n.*\n.*V_MAX_F32.*\n *\$exec = S_MOV_B64.*\n *%4:vgpr_32 = V_CNDMASK`},
 		"EXEC":              {mutate.WriteExec, allocated, `SAVEEXEC.*\n.*V_ADD_CO.*\n *\$exec = S_MOV_B64`},
 		"clamp":             {mutate.SetField, allocated, `V_ADD_CO_U32_e64 5, \$vgpr0, 1,`},
 		"one modifier":      {mutate.SetField, ssa, `V_MAX_F32_e64 0, %3, 1, %0.sub1`},

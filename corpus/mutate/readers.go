@@ -15,7 +15,6 @@ var (
 	opVSelect = isa.Op("V_CNDMASK_B32_e64")
 	opSTest   = isa.Op("S_CMP_LT_U32")
 	opVTest   = isa.Op("V_CMP_LT_U32_e32")
-	opSAnd    = isa.Op("S_AND_B32")
 )
 
 const evenPercent = 50
@@ -125,12 +124,12 @@ func (e *editor) repeatNearly(at site) bool {
 	return true
 }
 
-// repeatable is a copy of an instruction that reads no flag and has one result.
+// repeatable is a copy of an instruction whose sources may be read elsewhere too.
 func (e *editor) repeatable(at site) (prog.Instr, bool) {
 	in, ok := e.editable(at)
 	ok = ok && in.Op.NumDefs > 0 && e.isData(in.Ops[0]) && !in.Writes(isa.Exec) && !in.Reads(isa.SCC) && !in.Reads(isa.VCC) &&
 		len(in.Ops) == len(in.Op.Slots)+len(in.Op.Defs)+len(in.Op.Uses) && in.Op.Implied != isa.ImpliedDst
-	return in.Clone(), ok
+	return in.Clone(), ok && !slices.ContainsFunc(in.Ops[in.Op.NumDefs:], func(o prog.Operand) bool { return e.control[o.Reg] || e.unreadable[o.Reg] })
 }
 
 // repeat puts in at a place, with new results that are observed.
@@ -148,6 +147,7 @@ func (e *editor) repeat(in prog.Instr, at site) {
 	}
 	draw.OneOf(e.s, func(*prog.Instr) bool { return true }, e.swap, e.swap, e.changeField, e.changeConstant, e.changeOpcode)(&in)
 	result := plain(in.Ops[0])
+	e.failed = e.failed || !e.isAllocated && palette.LaneFlags(&in) == &in.Ops[0]
 	e.add(in)
 	e.observe(at, result)
 }
@@ -167,54 +167,6 @@ func (e *editor) useAfterLoop(at site) bool {
 	return ok
 }
 
-// writeExec runs a few instructions in fewer lanes.
-func (e *editor) writeExec(at site) bool {
-	end := e.later(at, func(in *prog.Instr) bool { return !e.mayRunNarrowed(in) })
-	if end == at {
-		return false
-	}
-	t := e.Target
-	exec, half := prog.Use(t.Exec()), prog.Use(isa.Exec.Slice(e.s.IntN(t.MaskWords()), 1))
-	saved, move := e.fresh(isa.SGPR, t.MaskWords()), t.MaskOpcode("S_MOV")
-	someLanes := prog.Imm(draw.OneOf[int64](e.s, -2, -6, -11, -16, 21, 63))
-	switch sccIsLive := e.isLiveAt(at, isa.SCC); {
-	case sccIsLive && t.MaskWords() == 1:
-		return false
-	case sccIsLive:
-		e.add(e.Instr(move, saved, exec))
-		e.add(e.Instr(opSMov, half, prog.Imm(0)))
-	case e.chance(evenPercent):
-		e.add(e.Instr(move, saved, exec))
-		e.add(e.Instr(opSAnd, half, half, someLanes))
-	default:
-		e.add(e.Instr(t.MaskOpcode("S_AND_SAVEEXEC"), saved, someLanes))
-	}
-	end.index += e.place(at).index - at.index
-	e.add(e.Instr(move, exec, saved))
-	e.place(end)
-	return true
-}
-
-// mayRunNarrowed keeps to what LLVM assumes within a block: that a vector write
-// replaces the whole register, and that equal instructions give equal values.
-func (e *editor) mayRunNarrowed(in *prog.Instr) bool {
-	if in.Op.Kind != isa.ALU || in.Writes(isa.Exec) || e.steers(in) {
-		return false
-	}
-	if in.Op.NumDefs == 0 || !e.IsVector(in.Ops[0]) {
-		return true
-	}
-	if result := in.Ops[0].Reg; !e.isSSA {
-		return in.Reads(result) || result.IsVirtual() && e.definitions[result.Index] == 1
-	}
-	for _, other := range e.Instrs {
-		if other != in && (other.Op.Row == in.Op.Row || other.Op.Row == in.Op.Commuted()) {
-			return false
-		}
-	}
-	return in.Ops[0].IsVirtual()
-}
-
 func (e *editor) flagEnds(site) bool {
 	e.failed = true // until a flag is new
 	eligible := map[*prog.Operand]bool{}
@@ -223,7 +175,8 @@ func (e *editor) flagEnds(site) bool {
 			o := &in.Ops[i]
 			isLast := !slices.ContainsFunc(in.Ops[i+1:], func(other prog.Operand) bool { return other.IsUse() && other.Reg.Overlaps(o.Reg) })
 			eligible[o] = in.Op.Kind != isa.Phi && in.Flags&prog.Bundled == 0 && !o.Has(prog.Undef) && o.Reg.File != isa.NoFile &&
-				(o.IsDef() && o.Sub.IsWhole() || o.IsUse() && isLast) && (e.isSSA || !e.IsVector(*o) || len(e.Blocks) == 1)
+				(o.IsDef() && o.Sub.IsWhole() || o.IsUse() && isLast) &&
+				(e.isSSA || !e.IsVector(*o) || len(e.Blocks) == 1) && (!o.IsVirtual() || !e.VRegs[o.Reg.Index].IsLaneBool())
 		}
 	}
 	e.eachEnd(e.live, func(o *prog.Operand, flag prog.RegFlags, holds bool) {

@@ -3,6 +3,7 @@ package mutate
 import (
 	"slices"
 
+	"github.com/gcnsim/gcnsim/corpus/internal/palette"
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/flow"
 	"github.com/gcnsim/gcnsim/isa/prog"
@@ -28,6 +29,8 @@ type facts struct {
 	// control holds the masks that structured control flow keeps. They may be
 	// neither changed nor observed.
 	control map[isa.Reg]bool
+	// unreadable holds the values that mean something only where they are used now.
+	unreadable map[isa.Reg]bool
 
 	isSSA, isAllocated bool
 	hasCopies          bool // pseudos are not yet expanded
@@ -59,6 +62,7 @@ func survey(f *prog.Function) *facts {
 	}
 	if !v.isAllocated {
 		v.findControl(f)
+		v.findUnreadable(f)
 	}
 	return v
 }
@@ -126,6 +130,18 @@ func (v *facts) findControl(f *prog.Function) {
 				work = append(work, writers[o.Reg]...)
 				delete(writers, o.Reg)
 			}
+		}
+	}
+}
+
+func (v *facts) findUnreadable(f *prog.Function) {
+	v.unreadable = map[isa.Reg]bool{}
+	for b, in := range f.Instrs {
+		if mask := palette.LaneFlags(in); mask != nil {
+			v.unreadable[mask.Reg] = true
+		}
+		if b > 0 && palette.IsLooseBroadcast(f, in) {
+			v.unreadable[in.Ops[0].Reg] = true
 		}
 	}
 }

@@ -87,9 +87,9 @@ func deletePhiInputs(block *prog.Block, from int) {
 
 // RecomputeLiveIns lists in each block the physical words that are live into
 // it. The entry block also keeps what it had, since those are the function's
-// inputs.
+// inputs. The others list a lane mask whole, because LLVM looks for it by name.
 func RecomputeLiveIns(f *prog.Function) {
-	live := NewLiveness(f, NewGraph(f))
+	live, masks := NewLiveness(f, NewGraph(f)), scalarPairs(f)
 	for b := range f.Blocks {
 		block, missing := &f.Blocks[b], live.In(b).Phys
 		if b > 0 {
@@ -99,11 +99,29 @@ func RecomputeLiveIns(f *prog.Function) {
 			missing.Remove(r)
 		}
 		for r := range missing.Words {
-			if !IsReserved(r) || r == isa.M0 {
+			if b > 0 && masks.Has(r) {
+				r = isa.S(int(r.Index)&^1, 2)
+			}
+			if n := len(block.LiveIns); (!IsReserved(r) || r == isa.M0) && (n == 0 || block.LiveIns[n-1] != r) {
 				block.LiveIns = append(block.LiveIns, r)
 			}
 		}
 	}
+}
+
+// scalarPairs are the registers that may hold a mask of 64 lanes across blocks.
+func scalarPairs(f *prog.Function) (pairs PhysSet) {
+	if f.Target.MaskWords() != 2 || len(f.Blocks) < 2 {
+		return pairs
+	}
+	for _, in := range f.Instrs {
+		for i := range in.Ops {
+			if r := in.Ops[i].Reg; r.File == isa.SGPR && r.Words == 2 {
+				pairs.Add(r)
+			}
+		}
+	}
+	return pairs
 }
 
 // ClearKills removes every killed flag. That is always sound.

@@ -1,5 +1,5 @@
 // Package palette has the opcodes and numbers that generators and mutations
-// choose from.
+// choose from, and what both must know of the rules that LLVM keeps.
 package palette
 
 import (
