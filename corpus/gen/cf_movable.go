@@ -59,7 +59,26 @@ func (p *movableProgram) construct() {
 	case 3:
 		p.uniformIf(p.arm)
 	default:
-		p.loop(p.body)
+		p.divergentLoop()
+	}
+}
+
+// divergentLoop lets only VGPRs leave the loop. LLVM never reads a scalar after
+// the lanes have left with different versions of it.
+func (p *movableProgram) divergentLoop() {
+	outside, firstOwn := p.enter(), int32(len(p.VRegs))
+	p.loop(func() {
+		p.body()
+		p.held = slices.DeleteFunc(p.held, func(h held) bool {
+			stays := h.reg.Index >= firstOwn && h.kind >= scalar
+			if stays {
+				p.offer(h.kind, prog.Use(h.reg))
+			}
+			return stays
+		})
+	})
+	for k := scalar; k < numKinds; k++ {
+		p.pools[k] = p.pools[k][:outside[k]]
 	}
 }
 

@@ -78,7 +78,7 @@ func (b *builder) bitField(op *isa.Opcode) (pin, bool) {
 
 // scalarSelectOnVector compares such a value, and selects by the outcome.
 func (b *builder) scalarSelectOnVector() {
-	compare, choose := b.named(`S_CMP_\w+_[IU](32|64)`), b.named(`S_CSELECT_B(32|64)`)
+	compare, choose := b.named(`S_CMP_\w+_[IU](32|64)`), draw.OneOf(b.s, opSSelect, b.Target.MaskOpcode("S_CSELECT"))
 	first, second := b.eitherOrder()
 	choices := []pin{b.scalarOperand(choose, isa.Src0), b.scalarOperand(choose, isa.Src1)}
 	b.instruction(compare, pin{first, b.uniformInVGPRs(kindOf(compare.Sig.Src[0], false))}, b.scalarOperand(compare, second))

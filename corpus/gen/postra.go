@@ -80,7 +80,7 @@ var execShapes = shapes{
 // underExec ends a block with a switch of EXEC, marks the lanes that it leaves
 // on, and switches back. The switch gives the masks that it has touched.
 func (b *builder) underExec(change func() []prog.Operand) {
-	const readSCCPercent, carriedPercent = 10, 12
+	const readSCCPercent, carriedPercent = 3, 12
 	entry := prog.Use(isa.S(bankSizes[isa.SGPR], b.Target.MaskWords()))
 	b.Emit(b.Target.MaskOpcode("S_MOV"), entry, b.execMask())
 	b.nextBlock()

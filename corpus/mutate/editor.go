@@ -181,11 +181,11 @@ func (e *editor) later(at site, stops func(*prog.Instr) bool) site {
 func (e *editor) reachesExit(b int) bool { return e.exit >= 0 && e.graph.Dominates(b, e.exit) }
 
 // observe places the buffer, and makes what a register holds there reach the
-// function's results.
+// function's results. A scalar stays within its loop, as LLVM expects.
 func (e *editor) observe(at site, value prog.Operand) {
 	file, words := e.File(value.Reg), e.Words(value)
 	switch {
-	case !e.reachesExit(at.block):
+	case !e.reachesExit(at.block) || !e.isAllocated && file == isa.SGPR && e.isInLoop(at.block):
 		e.blend(at, value.Part(e.anyWordOf(value)))
 	case e.isAllocated:
 		kept := e.fresh(file, words)

@@ -44,6 +44,7 @@ bb.0:
 bb.1:
   %2:sreg_64 = PHI %1, %bb.0, %4, %bb.1
   %3:sreg_64 = V_CMP_LT_U32_e64 9, %0, implicit $exec
+  %5:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec
   %4:sreg_64 = SI_IF_BREAK %3, %2, implicit-def dead $scc
   SI_LOOP %4, %bb.1, implicit-def dead $exec, implicit-def dead $scc, implicit $exec
   S_BRANCH %bb.2
@@ -76,7 +77,7 @@ func TestEachMutationOnExamples(t *testing.T) {
 		"DPP source":        {mutate.FeedSelected, allocated, `\$vgpr2 = V_MOV_B32_dpp \$vgpr2, \$vgpr0`},
 		"other form":        {mutate.Reencode, ssa, `V_MAX_F32_dpp %3, 0, %3, 0, %0.sub1`},
 		"repeat":            {mutate.RepeatNearly, ssa, `V_MAX_F32_e64 0, %3(?s:.*)V_MAX_F32_e64 0, %0.sub1, 0, %3`},
-		"use after loop":    {mutate.UseAfterLoop, loop, `SI_END_CF.*\n.*COPY %3`},
+		"use after loop":    {mutate.UseAfterLoop, loop, `SI_END_CF.*\n.*COPY %5`},
 		"repeat after loop": {mutate.UseAfterLoop, loop, `SI_END_CF.*\n.*V_CMP_LT_U32_e64 9, %0`},
 		"flags":             {mutate.FlagEnds, ssa, `S_AND_B32 killed %1`},
 		"constant":          {mutate.OtherConstant, ssa, `V_LSHRREV_B32_e32 16,`},

@@ -156,15 +156,25 @@ func (e *editor) useAfterLoop(at site) bool {
 	if !e.reachesExit(at.block) || !e.isInLoop(at.block) {
 		return false
 	}
-	if in, ok := e.repeatable(at); ok && e.isSSA && e.chance(evenPercent) {
+	if in, ok := e.repeatable(at); ok && e.isSSA && !e.readsScalarOfLoop(&in) && e.chance(evenPercent) {
 		e.repeat(in, site{e.exit, e.opening[e.exit]})
 		return true
 	}
 	result, ok := e.resultOf(e.at(at))
-	if ok {
+	if ok = ok && e.IsVector(result); ok {
 		e.observe(site{e.exit, e.opening[e.exit]}, result)
 	}
 	return ok
+}
+
+// readsScalarOfLoop reports whether a source of in may be a scalar that a loop changes.
+func (e *editor) readsScalarOfLoop(in *prog.Instr) bool {
+	for b, other := range e.Instrs {
+		if b > 0 && slices.ContainsFunc(other.Ops, func(o prog.Operand) bool { return o.IsDef() && o.IsVirtual() && !e.IsVector(o) && in.Reads(o.Reg) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (e *editor) flagEnds(site) bool {
