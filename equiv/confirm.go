@@ -159,15 +159,25 @@ func (c *Checker) dropAddresses(in *input.Input, spots map[spot]mismatch) {
 		return
 	}
 	p := &c.precise
-	if p.before.run(in, chance{stack: 1}, c.beforeLimit(in)) != exec.Exited || !p.matchExits() {
-		clear(spots)
-		return
-	}
-	p.eachSpot(func(s spot, moved, _ lane.Word) {
-		if m, ok := spots[s]; ok && (m.expected.Val^moved.Val)&^m.expected.Undef != 0 {
-			delete(spots, s)
+	// A value may hold only some bits of an address, and those only in some lanes.
+	for _, stack := range [...]uint64{1, 0x3e, 0x3f} {
+		if p.before.run(in, chance{stack: stack}, c.beforeLimit(in)) != exec.Exited || !p.matchExits() {
+			clear(spots)
+			return
 		}
-	})
+		moves := map[spot]bool{}
+		p.eachSpot(func(s spot, moved, _ lane.Word) {
+			if m, ok := spots[s]; ok && (m.expected.Val^moved.Val)&^m.expected.Undef != 0 {
+				moves[s.inAnyLane()] = true
+			}
+		})
+		maps.DeleteFunc(spots, func(s spot, _ mismatch) bool { return moves[s.inAnyLane()] })
+	}
+}
+
+func (s spot) inAnyLane() spot {
+	s.lane = scalarLane
+	return s
 }
 
 // wrongEnding says how "after" has failed to end. It is empty, and the check

@@ -41,15 +41,15 @@ func deadResults(f *prog.Function, graph *flow.Graph, liveness *flow.Liveness) (
 			if in.Writes(isa.Exec) && in.Op.Kind != isa.EndCF { // which acts at the block's entry
 				latest = min(latest, i)
 			}
-			stepBack(&needed, overwritten, in, i)
+			stepBack(f, &needed, overwritten, in, i)
 		}
 		slices.Reverse(additions[first:])
 	}
 	return additions
 }
 
-func stepBack(needed *flow.Set, overwritten map[isa.Reg]int, in *prog.Instr, index int) {
-	if !ignoresUses(in) {
+func stepBack(f *prog.Function, needed *flow.Set, overwritten map[isa.Reg]int, in *prog.Instr, index int) {
+	if _, becomesProbe := kindFor(f, in); becomesProbe || !ignoresUses(in) {
 		needed.StepBack(in)
 	}
 	for _, o := range in.Ops {

@@ -21,7 +21,7 @@ func (l *lowerer) isFalselyUndef(o *prog.Operand) bool {
 	}
 	// The copy of one half of a VGPR keeps the other, and a workaround for
 	// 64-bit shifts swaps the amount into another register.
-	return o.TiedDef == 1 && l.in.Op.Form == isa.SDWA || isSwap(l.in) || l.followsSwap(o.Reg)
+	return o.TiedDef == 1 && l.in.Op.Form == isa.SDWA || isSwap(l.Instrs[l.index]) || l.followsSwap(o.Reg)
 }
 
 // isFalseImplicitDef reports whether the current IMPLICIT_DEF is what is left
