@@ -57,6 +57,9 @@ func (f *outputFlags) finish(cmd *cobra.Command, report *verify.Report, took tim
 		p.listsStages = f.stages
 		p.report(report, took)
 	}
+	for _, cause := range report.Unread {
+		cmd.PrintErrln("gcnsim:", printable(cause))
+	}
 	return cmp.Or(err, error(exitStatus(report.Status())))
 }
 

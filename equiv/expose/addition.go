@@ -25,6 +25,7 @@ const (
 	Operand                // a register that is read as undef, or that nothing defines, gets a value
 	LiveIn                 // the physical registers that are read before they are written become inputs
 	Layout                 // a REG_SEQUENCE whose indices do not fit its pieces takes them in order
+	Width                  // a COPY of a physical register that is narrower than its result takes a whole tuple
 	KeepAlive              // a no-op shows the registers that it uses, and gives those that it defines values
 	Result                 // a result that nothing reads is shown
 	Visit                  // a block shows when it runs, and in which lanes
@@ -66,7 +67,7 @@ func With(f *prog.Function, additions []Addition) *prog.Function {
 		e.apply(a)
 	}
 	e.finish()
-	if slices.ContainsFunc(additions, func(a Addition) bool { return a.Kind == LiveIn }) {
+	if slices.ContainsFunc(additions, func(a Addition) bool { return a.Kind == LiveIn || a.Kind == Width }) {
 		addLiveIns(e.Function)
 	}
 	return e.Function
@@ -99,6 +100,9 @@ func (e *editor) apply(a Addition) {
 		e.supplyOperand(a)
 	case Layout:
 		layOutInOrder(e.Function, a.at.in(e.Function))
+	case Width:
+		copied := a.at.in(e.Function).Ops
+		copied[1].Reg.Words, copied[1].Flags = uint8(e.Words(copied[0])), copied[1].Flags&^prog.Killed
 	case Result:
 		e.show(a)
 	case Visit:

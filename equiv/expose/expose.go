@@ -1,5 +1,6 @@
-// Package expose makes the dead results of a function observable, by handing
-// them to its exit.
+// Package expose makes something that can be checked of a function that was
+// written only to be rewritten: it gives values to what is undefined, and shows
+// what nothing reads, at the exit or through probes (see prog.NewProbe).
 package expose
 
 import (
@@ -10,11 +11,11 @@ import (
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
-// HasEffect reports whether f writes memory or returns a register.
+// HasEffect reports whether f writes memory, returns a register or has a probe.
 func HasEffect(f *prog.Function) bool {
 	for _, in := range f.Instrs {
 		returns := in.IsExit() && slices.ContainsFunc(in.Ops[len(in.Op.Slots):], prog.Operand.IsUse)
-		if returns || in.Op.Kind == isa.Store || in.Op.Kind == isa.Atomic {
+		if returns || in.IsProbe() || in.Op.Kind == isa.Store || in.Op.Kind == isa.Atomic {
 			return true
 		}
 	}
@@ -31,34 +32,12 @@ func ExitBlock(f *prog.Function, graph *flow.Graph) int {
 	return -1
 }
 
-// DeadResults lists, last first, the results that nothing computes with and
-// whose definition dominates the exit. A use by a no-op, the usual way to keep
-// a value alive in a test, does not count.
-func DeadResults(f *prog.Function) []isa.Reg {
-	graph := flow.NewGraph(f)
-	exit := ExitBlock(f, graph)
-	if exit < 0 {
-		return nil
+// WithResults is f with its dead results shown, if it has no other effect.
+func WithResults(f *prog.Function) *prog.Function {
+	if HasEffect(f) {
+		return f
 	}
-	var results []isa.Reg
-	var later flow.Set // the registers that are named further down
-	flow.NewLiveness(f, graph).StartAtEnd(exit, &later)
-	for b := len(f.Blocks) - 1; b >= 0; b-- {
-		for i := len(f.Blocks[b].Instrs) - 1; i >= 0; i-- {
-			in := &f.Blocks[b].Instrs[i]
-			for _, o := range in.Ops {
-				if o.IsDef() && graph.Dominates(b, exit) && IsExposable(f, in, o) && !later.Has(o.Reg) {
-					results = append(results, o.Reg)
-				}
-			}
-			for _, o := range in.Ops {
-				if o.IsReg() && in.Op.Kind != isa.Nop && in.Op.Kind != isa.Kill {
-					later.Add(o.Reg)
-				}
-			}
-		}
-	}
-	return results
+	return With(f, slices.DeleteFunc(Additions(f), func(a Addition) bool { return a.Kind != Result }))
 }
 
 // IsExposable reports whether a pass must keep the value that in gives def, once

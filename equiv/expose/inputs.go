@@ -43,6 +43,10 @@ func kindFor(f *prog.Function, in *prog.Instr) (_ Kind, ok bool) {
 	switch {
 	case in.Op.Kind == isa.RegSequence:
 		return Layout, isMisfit(f, in)
+	case in.Op.Kind == isa.Copy:
+		dst, source := in.Ops[0], in.Ops[1].Reg
+		return Width, dst.IsVirtual() && isData(f, dst) && source.File == isa.VGPR && source.Part == isa.Whole &&
+			int(source.Words) < f.Words(dst) && int(source.Index)+f.Words(dst) <= isa.NumVGPRs
 	case !hasData || in.Flags&prog.Bundled != 0:
 		return 0, false
 	case in.Op.Kind == isa.InlineAsm:

@@ -71,10 +71,7 @@ func (f *Fuzzer) newSession() (*session, error) {
 	}
 	s := &session{Fuzzer: f, generate: gen.ForPass(f.Pipelines[0].Passes[0]), given: map[input.Hex]*prog.Function{}, byStrand: make([][]input.Hex, f.NumStrands())}
 	for _, seed := range f.Seeds {
-		if results := expose.DeadResults(seed); len(results) > 0 && !expose.HasEffect(seed) {
-			seed = expose.WithUses(seed, results)
-		}
-		s.users = append(s.users, s.give(seed))
+		s.users = append(s.users, s.give(expose.WithResults(seed)))
 	}
 	if f.NoCorpus {
 		return s, nil

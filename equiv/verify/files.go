@@ -41,6 +41,7 @@ type task struct {
 type outcome struct {
 	file     int
 	cases    []trial.Case
+	unread   error              // why the file gave no cases
 	findings []*finding.Finding // for each case, or nil
 }
 
@@ -50,10 +51,14 @@ func thorough(options trial.Options) trial.Options {
 	return options
 }
 
-// Run checks every function.
+// Run checks every function. Among several files, one that cannot be read does
+// not stop the others.
 func (f *Files) Run(ctx context.Context) (*Report, error) {
 	report := NewReport()
 	err := ordered.Map(ctx, f.NumJobs(), f.tasks, f.newWorker, func(o outcome) error {
+		if o.unread != nil {
+			report.Unread = append(report.Unread, o.unread.Error())
+		}
 		for i := range o.cases {
 			report.Count(&o.cases[i])
 			report.List(&o.cases[i], o.findings[i])
@@ -67,8 +72,7 @@ func (f *Files) Run(ctx context.Context) (*Report, error) {
 func (f *Files) tasks(yield func(task) bool) {
 	for index, path := range f.Paths {
 		tasks, err := f.plan(path)
-		if err != nil {
-			yield(task{err: err})
+		if err != nil && !yield(task{file: index, err: err}) {
 			return
 		}
 		for _, whole := range tasks {
@@ -122,6 +126,9 @@ func (f *Files) followRunLines(file source.File, skipped *error) (tasks []task, 
 			*skipped = err
 			continue
 		}
+		if f.Reading.Target.Name != "" {
+			line.CPU, line.Features = "", "" // the user's target wins, so lines that differ only in theirs are one
+		}
 		key := fmt.Sprint(pipeline.Name(), line.Triple, line.CPU, line.Features, line.Flags)
 		if seen[key] {
 			continue
@@ -141,8 +148,11 @@ func (f *Files) followRunLines(file source.File, skipped *error) (tasks []task, 
 func (f *Files) newWorker() func(context.Context, task) (outcome, error) {
 	runner := trial.NewRunner(thorough(f.Options.Options))
 	return func(ctx context.Context, t task) (o outcome, err error) {
-		if t.err != nil {
+		switch {
+		case t.err != nil && len(f.Paths) == 1:
 			return o, t.err
+		case t.err != nil:
+			return outcome{file: t.file, unread: t.err}, nil
 		}
 		if o.cases, err = t.run(ctx, runner); err != nil {
 			return o, fmt.Errorf("%s: %w", f.Paths[t.file], err)

@@ -76,6 +76,8 @@ type Report struct {
 	// Unproved counts those that the solver was tried on in vain.
 	Unproved map[string]int `json:"unproved,omitempty"`
 	Notes    []string       `json:"notes,omitempty"`
+	// Unread says what is wrong with each file that could not be read.
+	Unread []string `json:"unread,omitempty"`
 }
 
 // Totals are all that a run counts.
@@ -187,6 +189,8 @@ const (
 // Status is the exit status that r calls for.
 func (r *Report) Status() int {
 	switch {
+	case len(r.Unread) > 0:
+		return StatusUsage
 	case r.Summary.Count(equiv.Verdict.IsFinding) > 0:
 		return StatusFinding
 	case r.Summary.Count(equiv.Verdict.IsEvidence) == 0:
