@@ -18,7 +18,7 @@ func illegalInput(before, after *prog.Function) string {
 		switch {
 		case copyRegister != before.ABI.AGPRCopy && slices.ContainsFunc(block.LiveIns, copyRegister.Overlaps):
 			return "it keeps a value in " + copyRegister.String() + ", which the compiler reserves for copies between AGPRs"
-		case computesElseMask(block):
+		case computesElseMask(block) && !hasElse(after):
 			return "the mask of an SI_ELSE is computed in its own block, whose entry already needs it"
 		case widensExecInLoop(block, b):
 			return "a loop switches on lanes by a constant, where LLVM assumes that it only has those that entered it"
@@ -34,6 +34,15 @@ func computesElseMask(block *prog.Block) bool {
 		if in := &block.Instrs[i]; in.Op.Kind == isa.Else {
 			mask := in.Arg(isa.Src0).Reg
 			return slices.ContainsFunc(block.Instrs[:i], func(earlier prog.Instr) bool { return earlier.Op.Kind != isa.Phi && earlier.Writes(mask) })
+		}
+	}
+	return false
+}
+
+func hasElse(f *prog.Function) bool {
+	for _, in := range f.Instrs {
+		if in.Op.Kind == isa.Else {
+			return true
 		}
 	}
 	return false

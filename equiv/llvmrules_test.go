@@ -38,7 +38,7 @@ var llvmRewrites = []rewrite{
 		equiv.Agree, "",
 	},
 
-	{"SI_ELSE with its own mask", "%0:sreg_64 = COPY $vcc; %1:sreg_64 = SI_ELSE %0, %bb.1; bb.1:; v0 = V_MOV_B32_e32 {1|2}" + returnV0, equiv.Inconclusive, "illegal: the mask"},
+	{"SI_ELSE with its own mask", "%0:sreg_64 = COPY $vcc; {%1:sreg_64 = SI_ELSE %0, %bb.1|}; bb.1:" + returnV0, equiv.Inconclusive, "illegal: the mask"},
 	{
 		"a loop that gains lanes", "v0 = V_MOV_B32_e32 {1|2}; bb.1:; $exec = S_OR_B64 $exec, 1; S_CBRANCH_EXECZ %bb.1; bb.2:" + returnV0,
 		equiv.Inconclusive, "illegal: a loop",

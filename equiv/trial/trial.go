@@ -68,6 +68,7 @@ func (r *Runner) test(ctx context.Context, p Pipeline, functions []*prog.Functio
 	cases := make([]Case, len(functions))
 	for i, before := range functions {
 		cases[i] = r.Judge(p, before, results[i])
+		r.excuseAllocator(&cases[i])
 	}
 	return cases, ctx.Err()
 }

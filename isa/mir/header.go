@@ -36,6 +36,12 @@ type vregNotes struct {
 	flags     []string
 }
 
+// IsWholeWave reports whether f's header flags a virtual register as one whose inactive lanes matter.
+func IsWholeWave(f *prog.Function, r isa.Reg) bool {
+	notes := headerOf(f).vregs[r.Index]
+	return notes != nil && slices.Contains(notes.flags, "WWM_REG")
+}
+
 type liveIn struct{ reg, virtual isa.Reg }
 
 func (h *header) notes(r isa.Reg) *vregNotes {
