@@ -69,14 +69,15 @@ type Checker struct {
 // progress is what the inputs tried so far have shown.
 type progress struct {
 	Result
-	replays, probes, conventionRuns int
-	ranOut                          bool // "before" did, of steps
-	excused                         int  // inputs whose difference another reading of the hardware takes away
-	exercised                       bool
-	comparedAny                     bool
-	nansHidden                      bool
-	doubt                           string // why the verdict cannot be Agree
-	dropped                         error  // why the first useless input was dropped
+	replays, probes   int
+	conventionChecked bool
+	ranOut            bool // "before" did, of steps
+	excused           int  // inputs whose difference another reading of the hardware takes away
+	exercised         bool
+	comparedAny       bool
+	nansHidden        bool
+	doubt             string // why the verdict cannot be Agree
+	dropped           error  // why the first useless input was dropped
 }
 
 // NewChecker makes a Checker on the fastest back end.

@@ -12,16 +12,24 @@ import (
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
-// maxConventionRuns is on how many inputs the calling convention is checked.
-const maxConventionRuns = 2
-
 // checkConvention looks at "after" alone, since "before" may have no prologue
-// yet. A breach that "before" has too is not the pass's doing.
+// yet. It takes one input, under its EXEC and under the opposite, so that every
+// lane is inactive once.
 func (c *Checker) checkConvention(in *input.Input) {
-	if abi := c.after.ABI; !abi.FrameLaidOut || abi.Convention != prog.Callable || c.conventionRuns == maxConventionRuns || c.Witness != nil {
+	if abi := c.after.ABI; !abi.FrameLaidOut || abi.Convention != prog.Callable || c.conventionChecked {
 		return
 	}
-	c.conventionRuns++
+	c.conventionChecked = true
+	for _, lanes := range []uint64{in.Exec, c.after.Target.AllLanes() &^ in.Exec} {
+		if masked := *in; lanes != 0 && c.Witness == nil {
+			masked.Exec = lanes
+			c.findBreach(&masked)
+		}
+	}
+}
+
+// findBreach leaves out one that "before" has too, which is not the pass's doing.
+func (c *Checker) findBreach(in *input.Input) {
 	if c.fast.after.breach(in, afterLimit(c.fast.before)) == "" || !c.runBefore(in, 0) {
 		return
 	}

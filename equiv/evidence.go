@@ -116,7 +116,7 @@ func runsInLanes(w *exec.Wave, op *micro.Op) bool {
 // through no register: it steers control, or stores something defined.
 func actsDirectly(w *exec.Wave, op *micro.Op) bool {
 	switch op.Kind {
-	case micro.Jump, micro.JumpIfZero, micro.JumpIfNotZero:
+	case micro.Jump, micro.JumpIfZero, micro.JumpIfNotZero, micro.Barrier:
 		return true
 	case micro.Store, micro.Atomic:
 		if op.Access.Scalar {

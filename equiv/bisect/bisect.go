@@ -73,7 +73,7 @@ func (b *Bisect) check(ctx context.Context, c *compilation, report *verify.Repor
 		return func(ctx context.Context, model *prog.Function) (outcome, error) {
 			o, err := w.check(ctx, model)
 			if err == nil {
-				err = b.reduce(ctx, c, &o)
+				err = b.reduce(ctx, w, &o)
 			}
 			return o, err
 		}
@@ -113,21 +113,26 @@ func (c *compilation) listFailures(report *verify.Report) {
 
 // reduce shrinks each finding: with its pass, if that alone gives a finding
 // again when llc reads the stage before it, and otherwise just the input.
-func (b *Bisect) reduce(ctx context.Context, c *compilation, o *outcome) error {
+func (b *Bisect) reduce(ctx context.Context, w *worker, o *outcome) error {
 	o.findings = make([]*finding.Finding, len(o.cases))
-	for i := range o.cases {
+	// Backwards, so that the function is left with the reason of its first finding.
+	for i := len(o.cases) - 1; i >= 0; i-- {
 		one := &o.cases[i]
-		if one.File = c.file; !one.Verdict.IsFinding() || one.After == nil {
+		if one.File = w.file; !one.Verdict.IsFinding() {
 			continue
 		}
-		one.Replay = b.replay(c.file)
-		var err error
-		if o.findings[i], err = finding.Reduce(ctx, b.Options.Options, b.alone(ctx, *one)); err != nil {
+		one.Replay = b.replay(w.file)
+		found, err := finding.Reduce(ctx, b.Options.Options, b.alone(ctx, *one))
+		if err != nil {
 			return err
 		}
-		if _, remarks, ok := strings.Cut(one.Reason, "; "); ok && !strings.HasSuffix(o.findings[i].Reason, remarks) {
-			o.findings[i].AddReason(remarks)
+		if i == 0 && !w.isWellDefined(ctx, found.After, found.Witness) {
+			found = finding.Unreduced(*one)
 		}
+		if _, remarks, ok := strings.Cut(one.Reason, "; "); ok && !strings.HasSuffix(found.Reason, remarks) {
+			found.AddReason(remarks)
+		}
+		o.findings[i], o.whole.Reason = found, found.Reason
 	}
 	return ctx.Err()
 }

@@ -46,7 +46,7 @@ type hostResults struct {
 var hostInputs = []int{0, 2, 6}
 
 // askHost checks a function on some inputs, and on a witness's if there is one.
-// It reports whether the host had an answer, for the witness if there is one.
+// It reports whether the host had any answer.
 func (w *worker) askHost(ctx context.Context, f *prog.Function, suspected *equiv.Witness) (wrong *equiv.Witness, answered bool) {
 	w.host.once.Do(func() { w.host.questions = w.askAboutAll(ctx) })
 	q := w.host.questions[f.Name]
@@ -54,14 +54,30 @@ func (w *worker) askHost(ctx context.Context, f *prog.Function, suspected *equiv
 		return nil, false
 	}
 	if suspected != nil {
-		again := *q
-		again.inputs = []*input.Input{suspected.Input}
-		w.fold(ctx, []*question{&again})
-		if wrong, _ = again.check(ctx, f); wrong != nil {
+		if wrong, _ = w.askAgain(ctx, *q, suspected.Input).check(ctx, f); wrong != nil {
 			return wrong, true
 		}
 	}
 	return q.check(ctx, f)
+}
+
+func (w *worker) askAgain(ctx context.Context, q question, in *input.Input) *question {
+	q.inputs = []*input.Input{in}
+	w.fold(ctx, []*question{&q})
+	return &q
+}
+
+// isWellDefined reports whether a witness against instruction selection is surely
+// no input on which the IR is poison, as shrinking could have made it.
+func (w *worker) isWellDefined(ctx context.Context, f *prog.Function, witness *equiv.Witness) bool {
+	if leavesOpen(w.ir.Function(f.Name)) == "" {
+		return true
+	}
+	if q := w.host.questions[f.Name]; q != nil {
+		return w.askAgain(ctx, *q, witness.Input).answers[0][max(witness.Lane, 0)].isKnown
+	}
+	value, ok := w.runNatively(ctx, f, witness)
+	return ok && value == witness.Expected
 }
 
 func (w *worker) askAboutAll(ctx context.Context) map[string]*question {

@@ -73,7 +73,7 @@ func (w *worker) compareWith(ctx context.Context, r *reference, f *prog.Function
 	if other == nil || f.ABI.Convention == prog.Shader && !slices.Equal(vectorInputs(f), vectorInputs(other)) {
 		return nil, equiv.Result{Verdict: equiv.Unsupported}
 	}
-	if inputs == nil {
+	if len(inputs) == 0 {
 		return other, w.checker.Compare(other, f)
 	}
 	return other, w.checker.CompareOnly(other, f, inputs...)
@@ -98,7 +98,11 @@ func (w *worker) checkSelection(ctx context.Context, o *outcome, s stage) error 
 		s.Function = o.cases[1].Before
 	}
 	c.After = s.Function
-	other, result := w.compareWith(ctx, &w.independent, s.Function, nil)
+	var few []*input.Input
+	if !w.canBeSettled(s.Function) {
+		few = slices.Concat(w.common, w.others[:w.share]) // no difference could be a finding, and each costs a precise run
+	}
+	other, result := w.compareWith(ctx, &w.independent, s.Function, few)
 	c.Work.Add(result.Work)
 	wrong, asked := w.askHost(ctx, s.Function, result.Witness)
 	switch {
@@ -119,6 +123,12 @@ func (w *worker) checkSelection(ctx context.Context, o *outcome, s stage) error 
 		}
 	}
 	return ctx.Err()
+}
+
+// canBeSettled reports whether anything could say which of two translations of f is right.
+func (w *worker) canBeSettled(f *prog.Function) bool {
+	definition := w.ir.Function(f.Name)
+	return leavesOpen(definition) == "" || newQuestion(definition, f) != nil || definition != nil && f.ABI.Convention == prog.Kernel && new(writer).kernel(definition)
 }
 
 const hostSays = "; the IR's value on the host says so"
@@ -146,6 +156,10 @@ func (w *worker) arbitrate(ctx context.Context, c *trial.Case, other *prog.Funct
 		return
 	case ok && value == witness.Actual:
 		c.Verdict, c.Reason = equiv.Agree, "with the IR's value on the host, where "+name+" gives another"
+		return
+	case ok && !witness.Undefined: // the two selectors share some patterns
+		wrong := &equiv.Witness{Input: witness.Input, Output: witness.Output, Lane: witness.Lane, Expected: value, Actual: witness.Actual}
+		c.Before, c.Verdict, c.Reason, c.Witness = c.After, equiv.Differ, wrong.Summary()+hostSays, wrong
 		return
 	}
 	c.Verdict, c.Reason = equiv.Inconclusive, "it differs from "+name

@@ -88,7 +88,7 @@ const stageWork = 2000
 // endToEnd compares the first and the last machine code on all inputs, and
 // shares out among the stages those that were of use.
 func (w *worker) endToEnd(first, last stage) equiv.Result {
-	w.common, w.others, w.useless = nil, nil, ""
+	w.common, w.others, w.share, w.useless = nil, nil, 0, ""
 	if err := cmp.Or(first.err, last.err); err != nil {
 		return equiv.Result{Verdict: equiv.Unsupported, Reason: err.Error()}
 	}

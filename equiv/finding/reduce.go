@@ -164,3 +164,6 @@ func (r *reducer) isSimilarFailure(c *trial.Case) bool {
 func (r *reducer) isSameFailure(c *trial.Case) bool {
 	return r.isSimilarFailure(c) && (c.Witness == nil || !r.best.Witness.CulpritChanged || Symptom(c) == Symptom(&r.best))
 }
+
+// Unreduced makes a finding of a failing case as it is.
+func Unreduced(c trial.Case) *Finding { return newFinding(c, nil) }

@@ -78,7 +78,10 @@ func (f *Finding) Render(dir string) (*Saved, error) {
 	if compiler := f.Pipeline.Compiler; compiler != nil {
 		s.LLVM, s.LLC, dialect = compiler.Version, compiler.Path, compiler.Dialect()
 	}
-	f.Dir, f.Replay = dir, s.replay()
+	// Without two sides to tell apart, or a pass to run, only the whole compilation shows it.
+	if f.Dir = dir; f.Before != f.After && (f.Witness != nil || f.Pipeline.Pass != nil || !f.Before.Compiled) {
+		f.Replay = s.replay()
+	}
 	s.Files = map[string][]byte{DiagnosisFile: []byte(f.Diagnosis())}
 	var errs [3]error
 	s.Files[RecordFile], errs[0] = json.MarshalIndent(s.Record, "", " ")
