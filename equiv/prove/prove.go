@@ -87,8 +87,12 @@ func (p *Prover) start(before, after *prog.Function) {
 	p.inputs = inputs{withPreloads(p.source.Input(0), before.ABI), before.Target}
 	p.samples, p.contents, p.budget = nil, map[content]int{}, budget{asked: map[term.Key]bool{}}
 	for n := range numSamples {
-		p.samples = append(p.samples, p.algebra.Valuation(p.inputs.values(withPreloads(p.source.Input(n), before.ABI))))
+		p.samples = append(p.samples, p.sample(n))
 	}
+}
+
+func (p *Prover) sample(n int) *term.Valuation {
+	return p.algebra.Valuation(p.inputs.values(withPreloads(p.source.Input(n), p.before.ABI)))
 }
 
 // settle gives neither a result nor an error if the proof is complete.
@@ -147,8 +151,8 @@ func (p *Prover) legal(c *comparison) []term.Term {
 // checkObserved fails if the proof is vacuous: no legal input defines an output.
 func (p *Prover) checkObserved(c *comparison) error {
 	conditions := append(p.legal(c), c.observation(p.inputs.exec(p.algebra.Builder)))
-	for _, sample := range p.samples {
-		if sample.Satisfies(conditions) {
+	for n := range equiv.DefaultInputs {
+		if p.sample(n).Satisfies(conditions) {
 			return nil
 		}
 	}
