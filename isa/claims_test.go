@@ -2,6 +2,7 @@ package isa_test
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -132,4 +133,13 @@ func TestDivisionIsCorrectlyRounded(t *testing.T) {
 			return math.Float64bits(math.Float64frombits(a) / math.Float64frombits(b))
 		})
 	})
+}
+
+// Random sources seldom hold both zeros, on which alone the order shows.
+func TestFloatMedianHasNoTwin(t *testing.T) {
+	for _, row := range aluRows() {
+		if strings.HasPrefix(row.Name, "V_MED3_F") && row.Commuted() != nil {
+			t.Errorf("%s is said to commute", row.Name)
+		}
+	}
 }
