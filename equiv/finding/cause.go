@@ -35,6 +35,9 @@ func Symptom(c *trial.Case) string {
 	switch w := c.Witness; {
 	case w == nil:
 		reason, _, _ := strings.Cut(c.Reason, "\n")
+		if c.Verdict == equiv.Invalid && c.After == nil {
+			reason, _, _ = strings.Cut(reason, ": ") // LLVM's verifier goes on to quote the instruction
+		}
 		return c.Verdict.String() + ": " + particulars.ReplaceAllString(reason, "_")
 	case strings.HasPrefix(w.Erratum, "V_SUB"):
 		return "DPP on a reversed subtraction (V_SUBREV), which shuffles src1"

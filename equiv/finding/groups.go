@@ -15,6 +15,7 @@ type Groups struct {
 	bySymptom map[string]*group
 	list      []*group // in the order of first sightings
 	cases     int
+	hung      bool
 }
 
 type group struct {
@@ -22,15 +23,19 @@ type group struct {
 	count    int
 }
 
-// Cases counts the cases taken.
-func (g *Groups) Cases() int { return g.cases }
+// enough is how many cases end a run that has no set size. Confirming a
+// difference costs as much as checking a hundred programs.
+const enough = 64
+
+// AreEnough reports whether more programs would mostly add waiting.
+func (g *Groups) AreEnough() bool { return g.cases >= enough || g.hung }
 
 // Add takes a case if it is a finding that the baseline does not share.
 func (g *Groups) Add(c *trial.Case) {
 	if !c.Verdict.IsFinding() || c.Inherited {
 		return
 	}
-	g.cases++
+	g.cases, g.hung = g.cases+1, g.hung || c.Hung
 	if g.bySymptom == nil {
 		g.bySymptom = map[string]*group{}
 	}

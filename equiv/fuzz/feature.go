@@ -27,6 +27,7 @@ const (
 	dppSituation
 	execSituation
 	removalOfOpcode
+	neighbour // what follows a rewrite
 )
 
 // An observer finds the features of one case after another.
@@ -52,7 +53,10 @@ func (o *observer) observe(c *trial.Case) {
 	for i, j := 0, 0; i < len(before.Instrs) || j < len(after.Instrs); i, j = i+1, j+1 {
 		removed, added := touchedFrom(before, i), touchedFrom(after, j)
 		o.hunk(removed, added, place)
-		i, j = i+len(removed), j+len(added)
+		if i, j = i+len(removed), j+len(added); len(removed) > 0 && i < len(before.Instrs) {
+			next := before.Instrs[i].Op
+			o.add(neighbour, uint64(removed[0].Op.Family), uint64(removed[0].Op.Kind), uint64(next.Family), uint64(next.Kind), hashOpcode(place.lastWrite))
+		}
 		for _, in := range after.Instrs[min(j-len(added), len(after.Instrs)):min(j+1, len(after.Instrs))] {
 			place.pass(in)
 		}

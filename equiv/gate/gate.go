@@ -111,7 +111,7 @@ func (g *Gate) check(ctx context.Context, pipelines []trial.Pipeline, target isa
 		if c.Verdict.IsEvidence() && len(sample) < damageSample {
 			sample = append(sample, *c)
 		}
-		return exhaustive || g.Programs > 0 || found.Cases() < verify.EnoughFindings
+		return exhaustive || g.Programs > 0 || !found.AreEnough()
 	})
 	if err != nil {
 		return nil, err

@@ -42,10 +42,6 @@ const (
 	DefaultProofs   = 200
 )
 
-// EnoughFindings ends such a campaign early. Confirming a difference costs as
-// much as checking a hundred programs.
-const EnoughFindings = 64
-
 // Starting llc costs as much as running it on a hundred functions. A built-in
 // pass does best with batches that stay in the cache.
 const (
@@ -97,7 +93,7 @@ func (c *Campaign) Run(ctx context.Context) (*Report, error) {
 	var found finding.Groups
 	report, err := c.Search(ctx, func(one *trial.Case) (more bool) {
 		found.Add(one)
-		return c.Programs > 0 || c.Time > 0 || found.Cases() < EnoughFindings
+		return c.Programs > 0 || c.Time > 0 || !found.AreEnough()
 	})
 	if err != nil {
 		return nil, err
