@@ -137,7 +137,7 @@ func (w *worker) learn(s *strand, p *program, variant int, c *trial.Case) {
 	case c.Verdict.IsEvidence():
 		w.observer.observe(c)
 		if novel := s.note(w.observer.all, true); len(novel) > 0 {
-			if earned.Novel++; len(p.Mutations) < maxMutations {
+			if earned.Novel++; len(p.Mutations) < maxMutations && isQuick(c) {
 				s.Pool = append(s.Pool, parent{Program: p, Novel: novel[:min(len(novel), maxNovel)]})
 			}
 		}
@@ -154,6 +154,12 @@ func (w *worker) learn(s *strand, p *program, variant int, c *trial.Case) {
 		}
 		s.Suspects = append(s.Suspects, one)
 	}
+}
+
+// isQuick keeps the pool from filling with loops that often run out of steps.
+func isQuick(c *trial.Case) bool {
+	const stepsPerInstr = 16
+	return c.WaveInstructions <= stepsPerInstr*c.Inputs*c.Before.NumInstrs()
 }
 
 // note counts the features of a case, and lists those that never agreed before.
