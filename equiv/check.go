@@ -249,12 +249,14 @@ func (c *Checker) drop(stop exec.Stop) {
 func (c *Checker) conclude() Result {
 	var unsupported *micro.Unsupported
 	c.Verdict = Inconclusive
+	var brokenRule string
+	if c.Witness != nil || c.excused > 0 {
+		brokenRule = illegalInput(c.before, c.after)
+	}
 	switch {
+	case brokenRule != "":
+		c.Witness, c.Reason = nil, "the input is illegal: "+brokenRule
 	case c.Witness != nil:
-		if rule := illegalInput(c.before, c.after); rule != "" {
-			c.Witness, c.Reason = nil, "the input is illegal: "+rule
-			break
-		}
 		c.Verdict, c.Reason = Differ, c.Witness.Summary()
 	case c.doubt != "":
 		c.Reason = c.doubt

@@ -44,7 +44,7 @@ func WithResults(f *prog.Function) *prog.Function {
 // something uses it.
 func IsExposable(f *prog.Function, in *prog.Instr, def prog.Operand) bool {
 	switch in.Op.Kind {
-	case isa.ImplicitDef, isa.Nop, isa.Kill, isa.Unmodelled, isa.If, isa.Else, isa.IfBreak:
+	case isa.ImplicitDef, isa.Nop, isa.Kill, isa.If, isa.Else, isa.IfBreak:
 		return false // lowering is free to choose what the masks of the pseudos hold
 	}
 	if def.IsVirtual() {
@@ -78,6 +78,7 @@ func WithUses(f *prog.Function, results []isa.Reg) *prog.Function {
 	}
 	if physical != (flow.PhysSet{}) && f.TracksLiveness && len(f.Blocks) > 1 {
 		flow.RecomputeLiveIns(f)
+		flow.PairLiveIns(f)
 	}
 	return f
 }

@@ -109,7 +109,7 @@ func (e *editor) replaceByProbe(in *prog.Instr) {
 		}
 	}
 	probe := e.newProbe(own...)
-	in.Op, in.Ops, in.MemRefs = probe.Op, append(probe.Ops, others...), ""
+	in.Op, in.Ops, in.MemRefs = probe.Op, slices.Concat(probe.Ops, others), ""
 }
 
 // supplyOperand defines a virtual register at the entry, out of the way of what
@@ -153,6 +153,7 @@ func addLiveIns(f *prog.Function) {
 	entry.LiveIns = append(entry.LiveIns, missingLiveIns(f, flow.NewLiveness(f, flow.NewGraph(f)))...)
 	if f.TracksLiveness && len(f.Blocks) > 1 {
 		flow.RecomputeLiveIns(f)
+		flow.PairLiveIns(f)
 	}
 }
 

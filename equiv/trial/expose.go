@@ -105,7 +105,8 @@ func newExposure(c *Case) *exposure {
 	}
 	additions := expose.Additions(c.Before)
 	mendsLayout := slices.ContainsFunc(additions, func(a expose.Addition) bool { return a.Kind == expose.Layout })
-	if len(additions) == 0 || c.Verdict == equiv.Unsupported && !mendsLayout {
+	neverRan := c.Verdict == equiv.Unsupported && c.WaveInstructions == 0
+	if len(additions) == 0 || neverRan && !mendsLayout {
 		return nil
 	}
 	return &exposure{Case: c, original: c.Before, wanted: rewriteOf(c.Before, c.After), additions: additions}
@@ -170,7 +171,7 @@ func (r *Runner) try(ctx context.Context, p Pipeline, open []*exposure, choose f
 // more. A difference counts whatever the rewrite was: the function with the
 // additions is as legal as the one without.
 func (e *exposure) settle(c Case) (done bool) {
-	c.Work.Add(e.Work)
+	c.Add(e.Work)
 	e.Work = c.Work
 	isSame, chosen := e.isSameRewrite(c.Before, c.After), e.tried[len(e.tried)-1]
 	if c.Verdict == equiv.Differ || isSame && (c.Verdict == equiv.Agree || c.Verdict.IsUnchecked() && e.Verdict != equiv.Agree) {

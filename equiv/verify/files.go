@@ -57,6 +57,9 @@ func (f *Files) Run(ctx context.Context) (*Report, error) {
 	report := NewReport()
 	err := ordered.Map(ctx, f.NumJobs(), f.tasks, f.newWorker, func(o outcome) error {
 		if o.unread != nil {
+			if len(f.Paths) == 1 {
+				return o.unread
+			}
 			report.Unread = append(report.Unread, o.unread.Error())
 		}
 		for i := range o.cases {
@@ -148,16 +151,13 @@ func (f *Files) followRunLines(file source.File, skipped *error) (tasks []task, 
 func (f *Files) newWorker() func(context.Context, task) (outcome, error) {
 	runner := trial.NewRunner(thorough(f.Options.Options))
 	return func(ctx context.Context, t task) (o outcome, err error) {
-		switch {
-		case t.err != nil && len(f.Paths) == 1:
-			return o, t.err
-		case t.err != nil:
-			return outcome{file: t.file, unread: t.err}, nil
+		if o.file, o.unread = t.file, t.err; t.functions == nil {
+			return o, nil
 		}
 		if o.cases, err = t.run(ctx, runner); err != nil {
 			return o, fmt.Errorf("%s: %w", f.Paths[t.file], err)
 		}
-		o.file, o.findings = t.file, make([]*finding.Finding, len(o.cases))
+		o.findings = make([]*finding.Finding, len(o.cases))
 		for i := range o.cases {
 			c := &o.cases[i]
 			if c.File = f.Paths[t.file]; c.Verdict.IsFinding() {

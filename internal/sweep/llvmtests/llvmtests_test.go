@@ -44,6 +44,9 @@ var faults = map[string]string{
 	"dpp_combine.mir nonzero_old_is_identity_masks_partially_disabled_bctl_off": mul24,
 
 	"dpp_combine.mir dpp_commute":                             mul24,
+	"dpp_combine.mir mul_old_subreg":                          mul24,
+	"dpp_combine_gfx11.mir mul_old_subreg":                    mul24,
+	"dpp_combine_gfx11.mir dpp_seq_cf":                        subrev,
 	"dpp_combine.mir dpp_seq":                                 subrev,
 	"dpp_combine.mir dpp_seq_cf":                              subrev,
 	"dpp_combine_gfx11.mir dpp_commute_e64":                   mul24,
