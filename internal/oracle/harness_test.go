@@ -26,7 +26,7 @@ var (
 
 // targets lists each family that is compared, in every wave size that it has.
 func targets(t *testing.T) (all []isa.Target) {
-	for name := range strings.FieldsSeq("gfx803 gfx900 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1200") {
+	for name := range strings.FieldsSeq("gfx700 gfx803 gfx900 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1030 gfx1100 gfx1200") {
 		target, err := isa.LookupTarget(name)
 		if err != nil {
 			t.Fatal(err)
@@ -60,6 +60,9 @@ func mustRun(t *testing.T, input, program string, args ...string) []byte {
 	}
 	return output
 }
+
+// stages are where llc is stopped for MIR: in SSA form, with spills, and at the end.
+var stages = []string{"-stop-after=si-fix-sgpr-copies", "-stop-before=prologepilog", "-stop-after=si-wqm", "-stop-after=branch-relaxation"}
 
 // A build is one way to call llc.
 type build struct {
@@ -116,5 +119,15 @@ func checkRecord(t *testing.T, source oracle.Source, record *oracle.Record) {
 	}
 	if err := record.Check(source.Path("."), *update); err != nil {
 		t.Error(err)
+	}
+}
+
+// report fails the test, unless the disagreement is a known one.
+func report(t *testing.T, source oracle.Source, how build, code, what string) {
+	t.Helper()
+	if known := oracle.Explain(source, how.String(), code); known != nil {
+		t.Logf("%v: %s: known: %s", how, what, known.Title)
+	} else {
+		t.Errorf("%v: %s\n%s", how, what, code)
 	}
 }

@@ -12,27 +12,25 @@ import (
 
 	"github.com/gcnsim/gcnsim/internal/oracle"
 	"github.com/gcnsim/gcnsim/internal/oracle/irgen"
+	"github.com/gcnsim/gcnsim/internal/tooltest"
+	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/prog"
 	"github.com/gcnsim/gcnsim/sim"
 )
 
-const kernelsPerBatch, expressionsPerKernel = 100, 6
-
-// stages are where llc is stopped for MIR: in SSA form, with spills, and at the end.
-var stages = []string{"-stop-after=si-fix-sgpr-copies", "-stop-before=prologepilog", "-stop-after=si-wqm", "-stop-after=branch-relaxation"}
+const kernelsPerBatch = 100
 
 func TestRandomIRAgreesWithTheHost(t *testing.T) {
+	for _, program := range []string{"opt-22", "lli-22", "llc-22"} {
+		tooltest.Path(t, program) // a skipped part would leave the record short
+	}
 	var record oracle.Record
 	t.Run("all", func(t *testing.T) {
 		for round := range *rounds {
 			for i, target := range targets(t) {
 				t.Run(fmt.Sprintf("%s wave%d round %d", target.Name, target.Lanes, round), func(t *testing.T) {
 					t.Parallel()
-					batch, turn := newBatch(t, rand.New(rand.NewPCG(*seed, uint64(round<<8|i)))), i+round
-					flags := " -amdgpu-atomic-optimizer-strategy=" + []string{"DPP", "Iterative"}[turn/2%2]
-					batch.check(t, build{target, "-O2" + flags}, batch.kernels, &record)
-					batch.check(t, build{target, "-O0"}, batch.kernels[:kernelsPerBatch/4], &record)
-					batch.check(t, build{target, []string{"-O2 ", "-O0 ", "-O2 "}[turn%3] + stages[turn%len(stages)] + flags}, batch.kernels[kernelsPerBatch*2/3:], &record)
+					newBatch(t, target, rand.New(rand.NewPCG(*seed, uint64(round<<8|i)))).checkBuilds(t, target, i+round, &record)
 				})
 			}
 		}
@@ -47,14 +45,10 @@ type batch struct {
 	want    map[string][]byte
 }
 
-func newBatch(t *testing.T, r *rand.Rand) *batch {
+func newBatch(t *testing.T, target isa.Target, r *rand.Rand) *batch {
 	b := &batch{inputs: irgen.NewInputs(r), want: map[string][]byte{}}
 	for i := range kernelsPerBatch {
-		k := irgen.Kernel{Name: fmt.Sprint("k", i)}
-		for range expressionsPerKernel {
-			k.Expressions = append(k.Expressions, irgen.NewExpression(r))
-		}
-		b.kernels = append(b.kernels, k)
+		b.kernels = append(b.kernels, irgen.NewKernel(r, fmt.Sprint("k", i), target.Is(isa.GFX8Up)))
 	}
 	// The host's back end has mistakes of its own, mostly in vectors.
 	scalarised := mustRun(t, irgen.ForHost(b.kernels, b.inputs), "opt-22", "-passes=scalarizer<load-store>")
@@ -63,6 +57,18 @@ func newBatch(t *testing.T, r *rand.Rand) *batch {
 		b.want[k.Name], outputs = outputs[:k.OutputBytes()], outputs[k.OutputBytes():]
 	}
 	return b
+}
+
+// checkBuilds compiles the batch in three ways. The options take turns, since
+// trying every combination would cost too much.
+func (b *batch) checkBuilds(t *testing.T, target isa.Target, turn int, record *oracle.Record) {
+	flags := " -amdgpu-atomic-optimizer-strategy=" + []string{"DPP", "Iterative"}[turn/2%2]
+	if target.Is(isa.GFX11Up) {
+		flags += []string{" -mattr=-real-true16", " -mattr=+real-true16"}[turn%2]
+	}
+	b.check(t, build{target, "-O2" + flags}, b.kernels, record)
+	b.check(t, build{target, "-O0"}, b.kernels[:kernelsPerBatch/4], record)
+	b.check(t, build{target, []string{"-O2 ", "-O0 ", "-O2 "}[turn%3] + stages[turn%len(stages)] + flags}, b.kernels[kernelsPerBatch*2/3:], record)
 }
 
 var crashedKernel = regexp.MustCompile(`(?:on function '@|(?:in |- )function:? +)(k\d+)`)
@@ -135,14 +141,4 @@ func areClose(typ irgen.Type, got, want []byte) bool {
 	return slices.EqualFunc(elements(typ, got), elements(typ, want), func(a, b uint64) bool {
 		return a == b || math.Abs(typ.Float(a)-typ.Float(b)) <= tolerance*max(1, min(math.Abs(typ.Float(a)), math.Abs(typ.Float(b))))
 	})
-}
-
-// report fails the test, unless the disagreement is a known one.
-func report(t *testing.T, source oracle.Source, how build, code, what string) {
-	t.Helper()
-	if known := oracle.Explain(source, how.String(), code); known != nil {
-		t.Logf("%v: %s: known: %s", how, what, known.Title)
-	} else {
-		t.Errorf("%v: %s\n%s", how, what, code)
-	}
 }

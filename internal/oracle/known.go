@@ -11,13 +11,14 @@ type Disagreement struct {
 	Title, Why   string
 	Instructions string // for the page, where the title does not name them
 	// A failing case is this one if the way it was built and its code match these.
+	// Code is empty for what the random programs are not known to reach.
 	Build, Code string
 }
 
 // Explain finds the known disagreement that accounts for a failing case, or nil.
 func Explain(source Source, build, code string) *Disagreement {
 	for i, d := range Disagreements {
-		if d.Source == source && regexp.MustCompile(d.Build).MatchString(build) && regexp.MustCompile("(?s)"+d.Code).MatchString(code) {
+		if d.Source == source && d.Code != "" && regexp.MustCompile(d.Build).MatchString(build) && regexp.MustCompile("(?s)"+d.Code).MatchString(code) {
 			return &Disagreements[i]
 		}
 	}
@@ -41,6 +42,28 @@ var Disagreements = []Disagreement{
 		Why:  "The select is folded to `%x`. So is the one with `ueq` and swapped arms.",
 		Code: `fcmp (one|ueq) [^\n]*0x[^\n]*\n[^\n]*select`,
 	},
+	{
+		Source: Host, Title: "`fsub 0.0, %x` gives -0 for +0",
+		Why:  "It is selected as the `neg` modifier of its user, without `nsz`.",
+		Code: `fsub [^,\n]* 0x0000000000000000\)?,`,
+	},
+	{
+		Source: Host, Title: "A uniform `insertelement` into two elements, at `%n & 1`, writes both or neither",
+		Why:   "`peephole-opt` turns two opposite tests of the bit into one `S_BITCMP0_B32`.",
+		Build: `-O2`, Code: `%ours.*urem i32 [^\n]*, 2\n.*insertelement <2 x [^\n]*\.i\n`,
+	},
+	{
+		Source: Host, Title: "`copysign` of a uniform half from another block loses it, with true16",
+		Why:   "`V_BFI_B32` is left reading an undefined register.",
+		Build: `gfx1[12]`, Code: `%ours.*(copysign\(half.*br |br .*copysign\(half)`,
+	},
+	{
+		Source: Host, Title: "`bswap.i64` at `-O0` loses half of each word, with true16",
+		Why:   "Instruction selection passes the words through 16-bit registers.",
+		Build: `gfx1[12].*-O0`, Code: `bswap\((<\d x )?i(48|64)`,
+	},
+	{Source: Host, Title: "`V_PERM_B32` gets the wrong selector for a byte of sign bits", Why: "Instruction selection takes bytes of the source instead."},
+	{Source: Host, Title: "A 24-bit multiply by a DPP move whose `old` is 1 keeps the top byte", Why: "`gcn-dpp-combine` takes 1 for its identity."},
 
 	{
 		Source: Folding, Title: "`rcp.f32` of, or to, a denormal",

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -33,13 +32,16 @@ type generator struct {
 
 const maxDepth = 3
 
-// NewExpression draws an expression.
-func NewExpression(r *rand.Rand) Expression {
+func newExpression(r *rand.Rand, flushes bool) Expression {
 	g := &generator{Rand: r, rows: pick(r, []string{"%mine"}, []string{"%ours"}, []string{"%mine", "%mine", "%ours"})}
 	t := drawType(r, pick(r, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, pick(r, 3, 4)))
 	depth, special := pick(r, 1, 1, 2, 2, 2, maxDepth), r.IntN(10) == 0
 	g.Type = t.Stored()
 	switch {
+	case flushes:
+		t.IsFloat, t.Bits = true, pick(r, 16, 32)
+		g.Type = t
+		g.store(t, g.apply(wholeNumbers, t, 1))
 	case special && approximations[0].fits(t, t):
 		g.Approximate = true
 		g.store(t, g.apply(approximations, t, 1))
@@ -91,8 +93,9 @@ func (g *generator) value(t Type, depth int) string {
 }
 
 var (
-	choice    = regexp.MustCompile(`\{[^{} ]*\|[^{} ]*\}`)
-	localName = regexp.MustCompile(`(%|^)\.([a-z])`)
+	choice      = regexp.MustCompile(`\{[^{} ]*\|[^{} ]*\}`)
+	placeholder = regexp.MustCompile(`\$(\w+|\{\w+\})`)
+	localName   = regexp.MustCompile(`(%|^)\.([a-z])`)
 )
 
 // apply writes out one of the operations that give a t.
@@ -109,10 +112,10 @@ func (g *generator) apply(choices []operation, t Type, depth int) string {
 	})
 	statements := strings.Split(text, ";")
 	expand := func(statement string) string {
-		return os.Expand(localName.ReplaceAllString(strings.TrimSpace(statement), prefix), e.lookUp)
+		return placeholder.ReplaceAllStringFunc(localName.ReplaceAllString(strings.TrimSpace(statement), prefix), e.lookUp)
 	}
 	if strings.Contains(text, "$P") {
-		e.choosePointer(strings.Contains(text, atomically))
+		e.choosePointer(text)
 	}
 	for _, statement := range statements[:len(statements)-1] {
 		g.line("%s", expand(statement))
@@ -128,7 +131,8 @@ type expansion struct {
 	known map[string]string
 }
 
-func (e *expansion) lookUp(name string) string {
+func (e *expansion) lookUp(spelling string) string {
+	name := strings.Trim(spelling, "${}")
 	if _, ok := e.known[name]; !ok {
 		e.known[name] = fmt.Sprint(e.placeholder(name))
 	}
@@ -137,15 +141,19 @@ func (e *expansion) lookUp(name string) string {
 
 // choosePointer sets $P to a type of pointer, and $cell to memory that no
 // operand uses. For an atomic, that is never on the stack.
-func (e *expansion) choosePointer(isAtomic bool) {
+func (e *expansion) choosePointer(text string) {
+	isAtomic := strings.Contains(text, atomically)
 	spaces := []int{globalSpace, localSpace, privateSpace}
 	if isAtomic {
 		spaces = spaces[:2]
 	}
+	if !isAtomic || e.t.Bits >= 32 && !strings.Contains(text, "_wrap") { // llc has no other atomics on a buffer
+		spaces = append(spaces, bufferSpace)
+	}
 	space := pick(e.Rand, spaces...)
 	pointer := fmt.Sprintf("ptr addrspace(%d)", space)
 	cell := e.define("getelementptr i8, %s %%cells%d, i32 %d", pointer, space, e.depth*SlotBytes)
-	if e.IntN(3) == 0 {
+	if e.IntN(3) == 0 && space != bufferSpace {
 		pointer, cell = "ptr", e.define("addrspacecast %s %s to ptr", pointer, cell)
 	}
 	if isAtomic { // a narrow one works on the whole word
@@ -194,6 +202,8 @@ func (e *expansion) others(name string) any {
 		return t.Constant(uint64(t.Bits))
 	case "doublebits":
 		return t.integer(2 * t.Bits).Constant(uint64(t.Bits))
+	case "halfbits":
+		return t.integer(t.Bits).Constant(uint64(t.Bits/2 + 1))
 	case "shift":
 		return t.Constant(uint64(someBits()))
 	case "mask":

@@ -22,7 +22,7 @@ const (
 	cellBytes   = maxDepth * SlotBytes
 	columnBytes = 64
 
-	globalSpace, localSpace, privateSpace = 1, 3, 5
+	globalSpace, localSpace, privateSpace, bufferSpace = 1, 3, 5, 7
 )
 
 // Each work-item has a row of inputs, with a column for each of these.
@@ -51,6 +51,20 @@ func NewInputs(r *rand.Rand) []byte {
 type Kernel struct {
 	Name        string
 	Expressions []Expression
+	flushes     bool // denormals, on the GPU
+}
+
+// NewKernel draws a kernel. A target that lacks arithmetic on halves should get
+// none: llc computes them as singles, and does not round in between.
+func NewKernel(r *rand.Rand, name string, withHalves bool) Kernel {
+	const expressions = 6
+	k := Kernel{Name: name, flushes: r.IntN(25) == 0}
+	for len(k.Expressions) < expressions {
+		if e := newExpression(r, k.flushes); withHalves || !strings.Contains(e.Text, "half") {
+			k.Expressions = append(k.Expressions, e)
+		}
+	}
+	return k
 }
 
 // OutputBytes is the size of k's outputs.
@@ -68,6 +82,7 @@ var prologue = fmt.Sprintf(`  %%cells5 = alloca [%[1]d x i8], align 32, addrspac
   %%mine = getelementptr [%[3]d x i8], ptr addrspace(4) %%in, i32 %%id
   %%ours = getelementptr [%[3]d x i8], ptr addrspace(4) %%in, i32 %%group
   %%cells1 = getelementptr [%[1]d x i8], ptr addrspace(1) %%work, i32 %%id
+  %%cells7 = getelementptr [%[1]d x i8], ptr addrspace(7) %%buffer, i32 %%id
   %%cells3 = getelementptr [%[1]d x i8], ptr addrspace(3) @lds, i32 %%item
   %%slots = getelementptr [%[4]d x i8], ptr addrspace(1) %%out, i32 %%id
   %%commons = getelementptr [%[4]d x i8], ptr addrspace(1) %%out, i32 %%first
@@ -77,12 +92,13 @@ var local = regexp.MustCompile(`(?m)(%|^  )\.`)
 
 func calleeName(t Type) string { return fmt.Sprintf(`@"choose %v"`, t) }
 
-// module defines the kernels, each under the header that its name goes into.
+// module defines the kernels, each under the header that its name and its denormal mode go into.
 func module(kernels []Kernel, header string) string {
 	var text strings.Builder
 	var callees []Type
 	for _, k := range kernels {
-		text.WriteString(strings.Replace(header, "NAME", k.Name, 1) + prologue)
+		mode := map[bool]string{false: "ieee", true: "preserve-sign"}[k.flushes]
+		text.WriteString(strings.NewReplacer("NAME", k.Name, "MODE", mode).Replace(header) + prologue)
 		for i, e := range k.Expressions {
 			const place = "  %%e%d.%s = getelementptr i8, ptr addrspace(1) %%%[2]ss, i32 %d\n"
 			fmt.Fprintf(&text, place, i, "slot", k.Slot(i, 0))
@@ -103,9 +119,10 @@ func module(kernels []Kernel, header string) string {
 
 // ForGPU is a module of the kernels for amdgcn-amd-amdhsa.
 func ForGPU(kernels []Kernel) string {
-	return module(kernels, "define amdgpu_kernel void @NAME("+parameters+`) #0 {
+	return module(kernels, "define amdgpu_kernel void @NAME("+parameters+`) #0 "denormal-fp-math"="MODE" {
   %item = call i32 @llvm.amdgcn.workitem.id.x()
   %group = call i32 @llvm.amdgcn.workgroup.id.x()
+  %buffer = call ptr addrspace(7) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %work, i16 0, i64 u0x100000, i32 u0x31027000)
 `) + fmt.Sprintf(`attributes #0 = { noinline nounwind "amdgpu-flat-work-group-size"="1,%d" }`+"\n", GroupItems)
 }
 
@@ -117,7 +134,7 @@ var hostSpelling = strings.NewReplacer("addrspacecast", "bitcast", "llvm.canonic
 // ForHost is a program that runs the work-items one by one, and prints each kernel's outputs.
 func ForHost(kernels []Kernel, inputs []byte) string {
 	var text strings.Builder
-	functions := module(kernels, "define void @NAME("+parameters+", i32 %item, i32 %group) {\n")
+	functions := module(kernels, "define void @NAME("+parameters+", i32 %item, i32 %group) {\n  %buffer = freeze ptr %work\n")
 	text.WriteString(hostSpelling.Replace(addressSpaces.ReplaceAllString(functions, "")))
 	fmt.Fprintf(&text, `@in = constant [%d x i8] c"`, len(inputs))
 	for _, b := range inputs {

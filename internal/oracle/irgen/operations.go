@@ -140,6 +140,8 @@ var floatOperations = slices.Concat(
 	where(float, sized(16, 64))("call $T @llvm.sqrt($T $a)"),
 	// For singles, llc does integer arithmetic on the root. On a NaN's payload, the simulator calls that undefined.
 	where(float, sized(32))("%.ok = fcmp oge $T $a, $0; %.x = select $C %.ok, $T $a, $T $2; call $T @llvm.sqrt($T %.x)"),
+	where(float, sized(16))("%.x = fpext $T $a to $single; %.y = fpext $T $b to $single; %.z = fpext $T $c to $single;"+
+		"%.s = call $single @llvm.fma($single %.x, $single %.y, $single %.z); fptrunc $single %.s to $T"),
 	where(float, scalar)(
 		"frem $T $a, $b",
 		"%.e = ashr i32 $n, {0|22|26}; call $T @llvm.ldexp($T $a, i32 %.e)",
@@ -205,8 +207,14 @@ var memoryOperations = slices.Concat(
 
 var operations = slices.Concat(integerOperations, floatOperations, vectorOperations, controlOperations, memoryOperations)
 
+// wholeNumbers never meet a denormal, so they suit kernels that flush them.
+// Only those get the unfused multiply-adds, and divisions that switch MODE.
+var wholeNumbers = where(float)(each(
+	"%.i = ashr $I $i, $halfbits; %.j = ashr $I $j, $halfbits; %.x = sitofp $I %.i to $T; %.y = sitofp $I %.j to $T; %.p = fmul $T %.x, {%.y|%.y|$37}; @@ $T %.p, {%.x|%.y|$1001}",
+	"fadd fadd fsub fdiv")...)
+
 // approximations are compared within a tolerance, so nothing may use their results.
 var approximations = where(float, sized(16, 32))(
-	"%.b = trunc $I $i to $byte; %.w = sitofp $byte %.b to $T; %.x = fdiv $T %.w, ${32}; call $T @llvm.{sin|cos|exp|exp2|log|log2|log10}($T %.x)",
+	"%.b = trunc $I $i to $byte; %.w = sitofp $byte %.b to $T; %.x = fdiv $T %.w, $32; call $T @llvm.{sin|cos|exp|exp2|log|log2|log10}($T %.x)",
 	"%.b = trunc $I $i to $byte; %.x = uitofp $byte %.b to $T; %.s = call afn contract $T @llvm.sqrt($T %.x); fdiv afn contract $T $1, {%.s|%.x}",
 )

@@ -27,12 +27,18 @@ KERNEL reduce(__global long *sum, __global const int *in, unsigned n) {
 #define FROM_THE_LEFT(x, lanes) __builtin_amdgcn_update_dpp(0, x, 0x110 + lanes, 15, 15, false)
 KERNEL scan(__global int *out, __global const int *in, unsigned n) {
   int x = in[GLOBAL_ID];
+#ifdef __GFX7__ // which has neither
+  for (unsigned i = GLOBAL_ID / n * n; i < GLOBAL_ID; i++)
+    x += in[i];
+#else
   x += FROM_THE_LEFT(x, 1);
   x += FROM_THE_LEFT(x, 2);
   x += FROM_THE_LEFT(x, 4);
   x += FROM_THE_LEFT(x, 8);
   int firstRow = __builtin_amdgcn_ds_bpermute(4 * (LOCAL_ID & 32 | 15), x);
-  out[GLOBAL_ID] = LOCAL_ID & 16 ? x + firstRow : x;
+  x += LOCAL_ID & 16 ? firstRow : 0;
+#endif
+  out[GLOBAL_ID] = x;
 }
 
 // The square of a matrix of n rows, a tile for each work-group.
