@@ -60,6 +60,11 @@ var compiledRewrites = []compiled{
 		"$vgpr1 = V_MOV_B32_e32 %stack.1; BUFFER_STORE_DWORD_OFFEN $vgpr0, $vgpr1, $private_rsrc_reg, 0, 64, 0, 0 :: (store (s32), addrspace 5); $vgpr0 = «COPY|V_NOT_B32_e32» $vgpr0" + giveV0,
 		equiv.Inconclusive, "outside every stack object",
 	},
+	{
+		"two types may not share a place", "i32 @f(ptr addrspace(1) %p, i32 %x)", "",
+		"GLOBAL_STORE_DWORD $vgpr0_vgpr1, $vgpr2, 0, 0 :: (store (s32), !tbaa !1); $vgpr0 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0 :: (load (s32), !tbaa !2); $vgpr0 = «COPY|V_NOT_B32_e32» $vgpr0" + giveV0,
+		equiv.Inconclusive, "metadata",
+	},
 	{"a half that is returned", "i16 @f(i16 %a)", "", "$vgpr0 = V_XOR_B32_e32 «1|65537», $vgpr0; SI_RETURN implicit $vgpr0_lo16", equiv.Agree, ""},
 	{"and the other", "i16 @f(i16 %a)", "", "$vgpr0 = V_XOR_B32_e32 «1|65537», $vgpr0; SI_RETURN implicit $vgpr0_hi16", equiv.Differ, ""},
 
@@ -118,5 +123,18 @@ func TestInputsFollowTheSignature(t *testing.T) {
 				t.Errorf("from JSON (%v) the witness gives %q, not %q", err, again.Reason, got.Reason)
 			}
 		})
+	}
+}
+
+func TestRunningIntoTheNextStackObjectIsObjectedTo(t *testing.T) {
+	checker := equiv.NewChecker(equiv.Options{})
+	for offset, isLegal := range map[string]bool{"4": true, "8": false} {
+		f := compiled{
+			signature: "void @f(i32 %x)", header: twoSlots,
+			code: "BUFFER_STORE_DWORD_OFFEN $vgpr0, %stack.0, $private_rsrc_reg, 0, " + offset + ", 0, 0 :: (store (s32), addrspace 5); SI_RETURN",
+		}.side(t, 0)
+		if err := checker.Objection(f, &input.Input{Exec: 1}); (err == nil) != isLegal {
+			t.Errorf("at offset %s of 8 bytes: %v", offset, err)
+		}
 	}
 }

@@ -96,11 +96,12 @@ func (m *machine) breach(in *input.Input, limit int) string {
 		return ""
 	}
 	f, exit, link := m.program.Function, m.exit(), returnAddress
-	if target := exit.Arg(isa.Src0); target != nil && !exit.Op.Takes(isa.Callee) && target.Reg.File == isa.SGPR {
+	if target := exit.Arg(isa.Src0); target != nil && target.Reg.File == isa.SGPR {
 		link = target.Reg
 	}
 	isChanged := func(now lane.Word, then uint64) bool { return now.Undef == 0 && now.Val != then }
-	if isChanged(m.wave.Scalar(micro.Reg(link.Index), 2), home.Val) {
+	// Assembly spells a tail call, which hands the address on, like a return through a copy of it.
+	if isChanged(m.wave.Scalar(micro.Reg(link.Index), 2), home.Val) && isChanged(m.wave.Scalar(micro.Reg(returnAddress.Index), 2), home.Val) {
 		return "it returns to another address than it was given"
 	}
 	for i, then := range scalars {

@@ -45,7 +45,7 @@ func newMachine(wave *exec.Wave) *machine {
 // refuseIllegalInputs makes m fault on races, and on accesses that the IR rules out.
 func (m *machine) refuseIllegalInputs() {
 	m.races = &sim.RaceDetector{Memory: &m.memory}
-	m.audit = &auditor{Memory: m.races, m: m, constant: map[sim.Location]bool{}, stored: map[sim.Location]bool{}}
+	m.audit = &auditor{Memory: m.races, m: m, history: map[sim.Location]dwordHistory{}}
 	m.wave.Memory = m.audit
 }
 
@@ -159,7 +159,7 @@ func (m *machine) start(in *input.Input, luck chance) {
 	m.contents, m.stackArguments, m.isLaunched, m.rubbish = in.Memory, in.Stack, in.Launch != nil, luck.rubbish
 	if m.audit != nil {
 		m.races.Synchronise()
-		m.audit.reset()
+		clear(m.audit.history)
 	}
 	for _, r := range in.Registers[len(m.liveIns):] {
 		place, _ := m.program.Locate(prog.Use(r.Reg))

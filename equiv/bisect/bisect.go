@@ -3,7 +3,6 @@
 package bisect
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -17,6 +16,7 @@ import (
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/prog"
 	"github.com/gcnsim/gcnsim/isa/source"
+	"github.com/gcnsim/gcnsim/passes"
 	"github.com/gcnsim/gcnsim/passes/llc"
 )
 
@@ -56,18 +56,19 @@ func (b *Bisect) Run(ctx context.Context) (*verify.Report, error) {
 			return nil, err
 		}
 	}
-	var passes []string
+	var names []string
 	for _, c := range report.Cases {
-		passes = append(passes, c.Pass)
+		names = append(names, c.Pass)
 	}
-	if purposes := llc.UnmodelledPurpose(passes...); purposes != "" {
+	if purposes := llc.UnmodelledPurpose(names...); purposes != "" {
 		report.Notes = append(report.Notes, "not checked, because they are not modelled: "+purposes)
 	}
 	return report, nil
 }
 
 func (b *Bisect) check(ctx context.Context, c *compilation, report *verify.Report) error {
-	c.listFailures(report)
+	c.listFailures(ctx, report)
+	report.Notes = append(report.Notes, c.notes...)
 	newWorker := func() func(context.Context, *prog.Function) (outcome, error) {
 		w := newWorker(c, b.Options.Options.Options)
 		return func(ctx context.Context, model *prog.Function) (outcome, error) {
@@ -92,14 +93,15 @@ func (b *Bisect) check(ctx context.Context, c *compilation, report *verify.Repor
 
 // listFailures reports the functions that llc failed on and, if it never got
 // through the file, the others too.
-func (c *compilation) listFailures(report *verify.Report) {
+func (c *compilation) listFailures(ctx context.Context, report *verify.Report) {
 	list := func(function, pass string, result equiv.Result) {
 		one := verify.Case{File: c.file, Function: function, Pass: pass, Verdict: result.Verdict, Reason: result.Reason}
 		report.Summary[one.Verdict]++
 		report.Cases, report.Functions = append(report.Cases, one), append(report.Functions, one)
 	}
 	for _, failure := range c.failures {
-		list(failure.Function, cmp.Or(c.titles[failure.Title], failure.Title), new(trial.Runner).Judge(trial.Pipeline{}, nil, failure.Result).Result)
+		verdict := map[passes.Outcome]equiv.Verdict{passes.Refused: equiv.Unsupported, passes.Malformed: equiv.Invalid, passes.Crashed: equiv.Crashed}[failure.Outcome]
+		list(failure.Function, c.compiler.PassName(ctx, failure.Title, c.args...), equiv.Result{Verdict: verdict, Reason: failure.Reason})
 	}
 	if c.module != nil {
 		return

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,19 +16,21 @@ import (
 	"github.com/gcnsim/gcnsim/isa/prog"
 	"github.com/gcnsim/gcnsim/isa/runline"
 	"github.com/gcnsim/gcnsim/isa/source"
+	"github.com/gcnsim/gcnsim/passes"
 	"github.com/gcnsim/gcnsim/passes/llc"
 )
 
 // A compilation is all that llc made of one file.
 type compilation struct {
-	compiler *llc.Compiler
-	file     string
-	ir       *llvmir.Module // less the functions that llc failed on
-	command  runline.Line
-	args     []string
+	compiler  *llc.Compiler
+	file      string
+	ir        *llvmir.Module // less the functions that llc failed on
+	command   runline.Line
+	args      []string
+	testFlags []string // those of the args that come from a RUN line
+	notes     []string
 
 	failures []*llc.Failure
-	titles   map[string]string // the passes' names, by their titles
 	dumps    map[string][]mir.Dump
 	models   []*prog.Function // the functions as instruction selection left them
 	module   *prog.Module     // the finished functions, which are what calls reach
@@ -38,9 +39,6 @@ type compilation struct {
 
 	references
 }
-
-// selectorTitles name the passes that can crash before there is any dump to learn their titles from.
-var selectorTitles = map[string]string{"AMDGPU DAG->DAG Pattern Instruction Selection": "amdgpu-isel", "IRTranslator": "irtranslator"}
 
 var cpuAttribute = regexp.MustCompile(`"target-cpu"="[^"]*"`)
 
@@ -51,7 +49,7 @@ func (b *Bisect) configure(file source.File) (*compilation, error) {
 	if given.RunPasses != nil || given.Pipeline+given.StartBefore+given.StartAfter+given.StopBefore+given.StopAfter != "" {
 		return nil, errors.New("bisect checks a whole compilation, so llc's flags cannot choose passes")
 	}
-	c := &compilation{compiler: b.Compiler, file: file.Name, ir: llvmir.Scan(text), titles: maps.Clone(selectorTitles)}
+	c := &compilation{compiler: b.Compiler, file: file.Name, ir: llvmir.Scan(text)}
 	var test runline.Line
 	lines := runline.Parse(text)
 	if i := slices.IndexFunc(lines, func(l runline.Line) bool { return !l.ExpectsFail && !strings.HasPrefix(l.Triple, "r600") }); i >= 0 {
@@ -78,7 +76,7 @@ func (b *Bisect) configure(file source.File) (*compilation, error) {
 	}
 	c.args = []string{"-mtriple=" + c.command.Triple, "-mcpu=" + c.command.CPU, "-mattr=" + c.command.Features}
 	if len(b.Flags) == 0 {
-		c.args = append(c.args, test.Flags...)
+		c.args, c.testFlags = append(c.args, test.Flags...), test.Flags
 	}
 	c.args = append(c.args, withoutFlags(b.Flags, "mtriple", "march", "mcpu", "mattr", "o", "filetype")...)
 	return c, nil
@@ -103,17 +101,12 @@ const maxFailures = 16
 // compile runs llc, and again without each function that it fails on.
 func (c *compilation) compile(ctx context.Context) error {
 	for {
-		out, failure, err := c.compiler.Compile(ctx, c.file, c.ir, slices.Concat(c.args, c.compiler.DumpFlags())...)
+		out, failure, err := c.dump(ctx)
 		if err != nil {
 			return err
 		}
-		c.dumps = mir.SplitDumps(out.Stderr)
-		for _, dumps := range c.dumps {
-			for _, d := range dumps {
-				c.titles[d.Title] = d.Pass
-			}
-		}
 		if failure == nil {
+			c.dumps = mir.SplitDumps(out.Stderr)
 			return c.read(ctx, out.Stdout)
 		}
 		isRepeat := slices.ContainsFunc(c.failures, func(f *llc.Failure) bool { return f.Function == failure.Function })
@@ -130,6 +123,24 @@ func (c *compilation) compile(ctx context.Context) error {
 			return f.Text()
 		}))
 	}
+}
+
+// dump runs llc once, or more often if a failure may not be the file's doing.
+func (c *compilation) dump(ctx context.Context) (llc.Output, *llc.Failure, error) {
+	out, failure, err := c.compiler.Compile(ctx, c.file, c.ir, slices.Concat(c.args, c.compiler.DumpFlags())...)
+	for _, flag := range c.testFlags {
+		if i := slices.Index(c.args, flag); i >= 0 && strings.Contains(out.Stderr, "Unknown command line argument '"+flag+"'") {
+			c.args, c.notes = slices.Delete(c.args, i, i+1), append(c.notes, c.file+": left out the RUN line's "+flag+", which this llc does not know")
+			return c.dump(ctx)
+		}
+	}
+	if err == nil && failure != nil && failure.Outcome == passes.Crashed {
+		var plain *llc.Failure
+		if _, plain, err = c.compiler.Compile(ctx, c.file, c.ir, c.args...); plain == nil {
+			failure.Outcome, failure.Reason = passes.Refused, "only while it prints the stages, "+failure.Reason
+		}
+	}
+	return out, failure, err
 }
 
 func (c *compilation) read(ctx context.Context, listing []byte) error {

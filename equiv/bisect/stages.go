@@ -29,11 +29,12 @@ type worker struct {
 	seed    uint64
 
 	// The state of the current function.
-	first   *prog.Function // what every stage is compared with
-	common  []*input.Input // are tried on every stage
-	others  []*input.Input // take turns
-	useless string         // why no input is of use, if the first stage ends on none
-	share   int            // how many of those a stage gets
+	earliest stage          // the first whose code is legal
+	first    *prog.Function // what every stage is compared with
+	common   []*input.Input // are tried on every stage
+	others   []*input.Input // take turns
+	useless  string         // why no input is of use, if the first stage ends on none
+	share    int            // how many of those a stage gets
 }
 
 func newWorker(c *compilation, options equiv.Options) *worker {
@@ -55,7 +56,8 @@ func (w *worker) check(ctx context.Context, model *prog.Function) (o outcome, er
 	runs := func(s stage) bool { return s.err == nil }
 	start := max(slices.IndexFunc(stages, func(s stage) bool { return s.pass == legalisation }), 0)
 	start += max(slices.IndexFunc(stages[start:], runs), 0)
-	whole := w.endToEnd(stages[start], stages[len(stages)-2])
+	w.earliest = stages[start]
+	whole := w.endToEnd(w.earliest, stages[len(stages)-2])
 
 	o.cases = []trial.Case{w.newCase(stages[0].pass, model, nil)}
 	if w.first = nil; start == 0 {
@@ -69,7 +71,7 @@ func (w *worker) check(ctx context.Context, model *prog.Function) (o outcome, er
 			w.first = stages[i].Function
 		}
 	}
-	if err = w.checkSelection(ctx, &o, stages[start]); err != nil {
+	if err = w.checkSelection(ctx, &o, w.earliest); err != nil {
 		return o, err
 	}
 	o.cases[0].Work.Add(whole.Work)
@@ -93,6 +95,9 @@ func (w *worker) endToEnd(first, last stage) equiv.Result {
 		return equiv.Result{Verdict: equiv.Unsupported, Reason: err.Error()}
 	}
 	result := w.checker.Compare(first.Function, last.Function)
+	if result.Witness != nil {
+		result = w.unlessIllegal(result)
+	}
 	if result.Witness != nil {
 		w.common = append(w.common, result.Witness.Input)
 	} else if len(result.Useful) > 0 {
@@ -130,6 +135,9 @@ func (w *worker) checkStage(model *prog.Function, stages []stage) trial.Case {
 		}
 	}
 	if c.Verdict == equiv.Differ {
+		c.Result = w.unlessIllegal(c.Result)
+	}
+	if c.Verdict == equiv.Differ {
 		w.first = c.After // the later stages are not to blame for this
 	}
 	if skipped := stages[previous+1 : len(stages)-1]; len(skipped) > 0 && c.Verdict != equiv.Unchanged {
@@ -139,6 +147,17 @@ func (w *worker) checkStage(model *prog.Function, stages []stage) trial.Case {
 		c.AdmitUnmodelled(llc.UnmodelledPurpose(s.pass))
 	}
 	return c
+}
+
+// unlessIllegal puts a witness to the earliest code, which shows most of the IR's promises.
+func (w *worker) unlessIllegal(result equiv.Result) equiv.Result {
+	if w.earliest.err != nil {
+		return result
+	}
+	if err := w.checker.Objection(w.earliest.Function, result.Witness.Input); err != nil {
+		result.Verdict, result.Reason, result.Witness = equiv.Inconclusive, "it differs on an input that is not legal: "+err.Error(), nil
+	}
+	return result
 }
 
 // compare gives a stage its share of the inputs, and the rest only if those say nothing.

@@ -17,7 +17,6 @@ import (
 type Dump struct {
 	Function string
 	Pass     string // as llc's options spell it
-	Title    string // as its crash reports do
 
 	properties string
 	text       string
@@ -49,7 +48,7 @@ func SplitDumps(text string) map[string][]Dump {
 		if parts == nil || colon < 0 {
 			continue // the verifier prints functions too
 		}
-		d := Dump{Function: heading[:colon], Pass: cmp.Or(parts[2], parts[1]), Title: parts[1], properties: heading[colon:], text: body}
+		d := Dump{Function: heading[:colon], Pass: cmp.Or(parts[2], parts[1]), properties: heading[colon:], text: body}
 		if earlier := dumps[d.Function]; len(earlier) == 0 || earlier[len(earlier)-1].text != d.text {
 			dumps[d.Function] = append(earlier, d)
 		}

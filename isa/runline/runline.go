@@ -99,7 +99,7 @@ func split(script string) []string {
 			word = append(word, c)
 		case c == '"' || c == '\'':
 			quote = c
-		case c == ' ' || c == '\t':
+		case c == ' ' || c == '\t' || c == '<': // which may follow a flag with no blank between
 			flush()
 		case c == '|' || c == ';':
 			flush()

@@ -79,6 +79,19 @@ func (c *Compiler) Compile(ctx context.Context, file string, ir *llvmir.Module, 
 	return out, failure, nil
 }
 
+// PassName is how llc's options spell the pass that its crash reports give a
+// title. Failing that, it is the title.
+func (c *Compiler) PassName(ctx context.Context, title string, args ...string) string {
+	// A loop, so that the passes for those run too.
+	const probe = "define void @probe() {\n br label %again\nagain:\n br label %again\n}\n"
+	out, _ := c.Exec(ctx, []byte(probe), c.Timeout, append([]string{"-print-after-all", "-o", "-"}, args...)...)
+	_, rest, found := strings.Cut(out.Stderr, "IR Dump After "+title+" (")
+	if name, _, _ := strings.Cut(rest, ")"); found && name != "" {
+		return name
+	}
+	return title
+}
+
 // Tool runs another of LLVM's programs that is installed beside c, such as opt,
 // on some IR, and gives what it prints.
 func (c *Compiler) Tool(ctx context.Context, tool, ir string, args ...string) (string, error) {
