@@ -10,6 +10,7 @@ import (
 	"github.com/gcnsim/gcnsim/equiv/shrink"
 	"github.com/gcnsim/gcnsim/equiv/trial"
 	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/lane"
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
@@ -77,6 +78,10 @@ type describer struct {
 }
 
 func (d *describer) describe() string {
+	if reader := d.misreader(); reader != nil {
+		// Whatever computed the value will do, and so will whatever that becomes.
+		return stem(reader.Op.Name) + " of a float of another size is rewritten"
+	}
 	text := list(d.operations())
 	if text == "" {
 		text = "a copy"
@@ -88,6 +93,28 @@ func (d *describer) describe() string {
 		text += " " + outcome
 	}
 	return text
+}
+
+// misreader finds a rewritten instruction that reads the float result of another
+// as a float of another size, which no pass may take for the same value.
+func (d *describer) misreader() *prog.Instr {
+	formats := map[isa.Reg]lane.Format{}
+	for i, in := range d.Change.Before.Instrs {
+		if !d.Change.Before.Touched[i] || in.Op.Kind != isa.ALU || isGlue(in.Op) {
+			continue
+		}
+		for n, typ := range in.Op.Sig.Src {
+			if source := in.Arg(isa.Src(n)); source != nil && typ.IsFloat() {
+				if format, known := formats[source.Reg]; known && format != typ.Format {
+					return in
+				}
+			}
+		}
+		if dst := in.Arg(isa.Dst); dst != nil && in.Op.Sig.Dst.IsFloat() {
+			formats[dst.Reg] = in.Op.Sig.Dst.Format
+		}
+	}
+	return nil
 }
 
 func list(words []string) string {

@@ -80,16 +80,15 @@ func siblings(op *isa.Opcode, t isa.Target) []*isa.Opcode {
 	sameSlot := func(a, b isa.Slot) bool {
 		return a.Role == b.Role && a.Type.Words(t) == b.Type.Words(t) && a.Tied == b.Tied
 	}
-	var all []*isa.Opcode
-	stems := map[string]bool{}
-	for _, other := range isa.Opcodes() {
-		if other.Kind != isa.ALU || !t.Is(other.On) || other.Form != op.Form || other.Family.IsVALU() != op.Family.IsVALU() ||
-			!slices.EqualFunc(other.Slots, op.Slots, sameSlot) || !slices.Equal(other.Uses, op.Uses) || !slices.Equal(other.Defs, op.Defs) {
-			continue
-		}
-		if name := stem(other.Name); !stems[name] && name != stem(op.Name) && !isGlue(other) {
-			stems[name], all = true, append(all, other)
-		}
+	all := slices.DeleteFunc(slices.Clone(isa.Opcodes()), func(other *isa.Opcode) bool {
+		return other.Kind != isa.ALU || !t.Is(other.On) || other.Form != op.Form || other.Family.IsVALU() != op.Family.IsVALU() ||
+			!slices.EqualFunc(other.Slots, op.Slots, sameSlot) || !slices.Equal(other.Uses, op.Uses) || !slices.Equal(other.Defs, op.Defs) ||
+			isGlue(other) || stem(other.Name) == stem(op.Name)
+	})
+	// Those on the same types make the fairer test.
+	const enough = 3
+	if alike := slices.DeleteFunc(slices.Clone(all), func(other *isa.Opcode) bool { return other.Sig != op.Sig }); len(alike) >= enough {
+		all = alike
 	}
 	spread := make([]*isa.Opcode, min(len(all), maxSiblings))
 	for i := range spread {
