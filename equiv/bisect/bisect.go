@@ -3,7 +3,9 @@
 package bisect
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,7 +43,7 @@ type outcome struct {
 func (b *Bisect) Run(ctx context.Context) (*verify.Report, error) {
 	report := verify.NewReport()
 	for _, path := range b.Paths {
-		file, err := source.Open(path)
+		file, err := b.open(ctx, path)
 		if err != nil {
 			return nil, err
 		}
@@ -64,6 +66,20 @@ func (b *Bisect) Run(ctx context.Context) (*verify.Report, error) {
 		report.Notes = append(report.Notes, "not checked, because they are not modelled: "+purposes)
 	}
 	return report, nil
+}
+
+// open turns bitcode into text, which is what the checks of instruction selection read.
+func (b *Bisect) open(ctx context.Context, path string) (source.File, error) {
+	const bitcodeMagic = "BC\xc0\xde"
+	file, err := source.Open(path)
+	if err != nil || !bytes.HasPrefix(file.Data, []byte(bitcodeMagic)) {
+		return file, err
+	}
+	text, err := b.Compiler.Tool(ctx, "opt", string(file.Data), "-S")
+	if err != nil {
+		return file, fmt.Errorf("%s is bitcode: %w", path, err)
+	}
+	return source.File{Name: file.Name, Data: []byte(text)}, nil
 }
 
 func (b *Bisect) check(ctx context.Context, c *compilation, report *verify.Report) error {

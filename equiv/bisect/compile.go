@@ -197,6 +197,10 @@ const assemblyPass = "asm-printer"
 // stages reads a function after each pass that changed it, and then as assembly.
 func (c *compilation) stages(model *prog.Function) []stage {
 	dumps := c.dumps[model.Name]
+	if model.Name == "" {
+		err := errors.New("a function with no name, whose stages cannot be told from another's")
+		return []stage{{pass: dumps[0].Pass, err: err}, {pass: assemblyPass, err: err}}
+	}
 	reader, stages := mir.NewDumpReader(model, c.compiler.Dialect(), dumps), make([]stage, len(dumps), len(dumps)+1)
 	for i, d := range dumps {
 		stages[i].pass = d.Pass

@@ -84,15 +84,15 @@ func vectorInputs(f *prog.Function) []isa.Reg {
 }
 
 // checkSelection gives the verdict on the first case. The stage is the first whose code is legal.
-func (w *worker) checkSelection(ctx context.Context, o *outcome, s stage) error {
+func (w *worker) checkSelection(ctx context.Context, o *outcome, s stage) {
 	c := &o.cases[0]
 	switch {
 	case s.err != nil:
 		c.Verdict, c.Reason = equiv.Unsupported, s.err.Error()
-		return nil
+		return
 	case w.useless != "":
 		c.Verdict, c.Reason = equiv.Inconclusive, w.useless
-		return nil
+		return
 	}
 	if len(o.cases) > 1 && o.cases[1].After == s.Function && o.cases[1].Verdict == equiv.Differ {
 		s.Function = o.cases[1].Before
@@ -103,7 +103,7 @@ func (w *worker) checkSelection(ctx context.Context, o *outcome, s stage) error 
 		few = slices.Concat(w.common, w.others[:w.share]) // no difference could be a finding, and each costs a precise run
 	}
 	other, result := w.compareWith(ctx, &w.independent, s.Function, few)
-	c.Work.Add(result.Work)
+	c.Add(result.Work)
 	wrong, asked := w.askHost(ctx, s.Function, result.Witness)
 	switch {
 	case wrong != nil:
@@ -122,13 +122,29 @@ func (w *worker) checkSelection(ctx context.Context, o *outcome, s stage) error 
 			c.Reason = "against " + w.independent.name + ": " + result.Reason
 		}
 	}
-	return ctx.Err()
 }
 
 // canBeSettled reports whether anything could say which of two translations of f is right.
 func (w *worker) canBeSettled(f *prog.Function) bool {
 	definition := w.ir.Function(f.Name)
 	return leavesOpen(definition) == "" || newQuestion(definition, f) != nil || definition != nil && f.ABI.Convention == prog.Kernel && new(writer).kernel(definition)
+}
+
+// shareBlame follows a finding against selection that was made on the code after
+// legalisation, and asks whether that pass is the one to go wrong on its witness.
+func (w *worker) shareBlame(o *outcome) {
+	selection := &o.cases[0]
+	if len(o.cases) < 2 || o.cases[1].After != selection.After {
+		return
+	}
+	next := &o.cases[1]
+	switch result := w.checker.CompareOnly(next.Before, next.After, selection.Witness.Input); {
+	case result.Verdict == equiv.Differ:
+		next.Result = result
+		selection.Verdict, selection.Reason, selection.Witness = equiv.Inconclusive, "it was compared only after "+next.Pipeline.Label()+", which goes wrong", nil
+	case result.Inputs == 0:
+		selection.AddReason("together with " + next.Pipeline.Label() + ", before which the code cannot be run")
+	}
 }
 
 const hostSays = "; the IR's value on the host says so"

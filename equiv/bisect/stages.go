@@ -46,7 +46,8 @@ func newWorker(c *compilation, options equiv.Options) *worker {
 // so has a meaning on few inputs.
 const legalisation = "si-fix-sgpr-copies"
 
-func (w *worker) check(ctx context.Context, model *prog.Function) (o outcome, err error) {
+func (w *worker) check(ctx context.Context, model *prog.Function) (outcome, error) {
+	var o outcome
 	stages := w.stages(model)
 	for i := range stages {
 		if s := &stages[i]; s.err == nil {
@@ -71,10 +72,10 @@ func (w *worker) check(ctx context.Context, model *prog.Function) (o outcome, er
 			w.first = stages[i].Function
 		}
 	}
-	if err = w.checkSelection(ctx, &o, w.earliest); err != nil {
-		return o, err
+	if w.checkSelection(ctx, &o, w.earliest); o.cases[0].Verdict == equiv.Differ {
+		w.shareBlame(&o)
 	}
-	o.cases[0].Work.Add(whole.Work)
+	o.cases[0].Add(whole.Work)
 	o.whole = summary(o.cases, whole)
 	o.whole.File, o.whole.Function, o.whole.Target, o.whole.Lanes = w.file, model.Name, model.Target.Name, model.Target.Lanes
 	return o, ctx.Err()
@@ -98,12 +99,13 @@ func (w *worker) endToEnd(first, last stage) equiv.Result {
 	if result.Witness != nil {
 		result = w.unlessIllegal(result)
 	}
-	if result.Witness != nil {
+	switch {
+	case result.Witness != nil:
 		w.common = append(w.common, result.Witness.Input)
-	} else if len(result.Useful) > 0 {
+	case len(result.Useful) > 0:
 		w.common, w.others = result.Useful[:1], result.Useful[1:]
 		w.share = min(w.inputs/8, w.inputs*stageWork*result.Inputs/max(result.WaveInstructions, 1), len(w.others))
-	} else if result.Verdict == equiv.Inconclusive && result.Inputs == 0 {
+	case result.Verdict == equiv.Inconclusive && result.Inputs == 0:
 		w.useless = result.Reason
 	}
 	return result
@@ -128,7 +130,7 @@ func (w *worker) checkStage(model *prog.Function, stages []stage) trial.Case {
 	c.Result = w.compare(c.Before, c.After, len(stages))
 	if !c.Verdict.IsFinding() && c.Verdict != equiv.Unchanged && w.first != nil && w.first != c.Before && len(w.common) > 0 {
 		overall := w.checker.CompareOnly(w.first, c.After, w.common...)
-		if c.Work.Add(overall.Work); overall.Verdict == equiv.Differ {
+		if c.Add(overall.Work); overall.Verdict == equiv.Differ {
 			overall.Work = c.Work
 			c.Before, c.Result = w.first, overall
 			c.AddReason("this shows only against the first stage")
@@ -179,7 +181,7 @@ func (w *worker) compare(before, after *prog.Function, turn int) equiv.Result {
 	if rest := inputs[n:min(len(inputs), 3*n)]; result.Verdict == equiv.Inconclusive && len(rest) > 0 {
 		spent := result.Work
 		result = w.checker.CheckOnly(before, after, rest...)
-		result.Work.Add(spent)
+		result.Add(spent)
 	}
 	return result
 }
@@ -200,7 +202,7 @@ func summary(cases []trial.Case, endToEnd equiv.Result) verify.Case {
 	var gaps []string
 	for _, end := range []trial.Case{cases[0], cases[len(cases)-1]} {
 		if end.Verdict.IsUnchecked() {
-			gaps = append(gaps, end.Pipeline.Label())
+			gaps = append(gaps, end.Pipeline.Label()+" ("+end.Reason+")")
 		}
 	}
 	if whole.Reason = ""; len(gaps) > 0 {
