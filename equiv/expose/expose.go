@@ -47,6 +47,9 @@ func IsExposable(f *prog.Function, in *prog.Instr, def prog.Operand) bool {
 	case isa.ImplicitDef, isa.Nop, isa.Kill, isa.If, isa.Else, isa.IfBreak:
 		return false // lowering is free to choose what the masks of the pseudos hold
 	}
+	if carry := in.Arg(isa.MaskDst); carry != nil && carry.SameReg(def) && !in.Op.Family.IsVALU() {
+		return false // its inactive lanes change if it moves to the vector unit
+	}
 	if def.IsVirtual() {
 		class := f.VRegs[def.Reg.Index]
 		return class != nil && !class.IsLaneBool()

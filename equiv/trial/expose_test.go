@@ -105,3 +105,10 @@ func TestAWitnessNamesTheProbeAndItsRegister(t *testing.T) {
 		t.Errorf("the reason is %q", c.Reason)
 	}
 }
+
+func TestTheCarryOfAScalarPseudoIsNotShown(t *testing.T) {
+	const code = "%0:sreg_32, %1:sreg_64_xexec = S_UADDO_PSEUDO 1, 2; %2:vgpr_32 = V_ADD_U32_e32 %0, $vgpr0"
+	if body := mir.Body(check(t, read(t, code), "V_ADD_U32_e64", always).Before); !strings.Contains(body, "EPILOG implicit %2\n") {
+		t.Errorf("the sum should be all that is shown:\n%s", body)
+	}
+}
