@@ -143,3 +143,37 @@ func likelyConstants(f *prog.Function) (words []uint32) {
 	}
 	return words[:min(len(words), most)]
 }
+
+var narrowDPPMove = isa.Op("V_MOV_B32_dpp")
+
+func isWideDPPMove(op *isa.Opcode) bool {
+	return op.IsMove() && op.Takes(isa.DPPControl) && op.Sig.Dst.Bits == 64
+}
+
+// narrowMoves has a 64-bit DPP move do only the half that is read.
+var narrowMoves = perInstr(func(f *prog.Function, at place) (edits []edit) {
+	wide := at.in(f)
+	if !isWideDPPMove(wide.Op) || !wide.Ops[0].IsVirtual() {
+		return nil
+	}
+	for word := range 2 {
+		half := isa.Sub(word, 1)
+		edits = append(edits, func(f *prog.Function) bool {
+			dst := prog.Use(f.NewVReg(f.Target.ClassFor(isa.VGPR, 1)))
+			narrow := prog.NewInstr(f.Target, narrowDPPMove, dst, wide.Arg(isa.Old).Part(half), wide.Arg(isa.Src0).Part(half))
+			for _, role := range []isa.Role{isa.DPPControl, isa.RowMask, isa.BankMask, isa.BoundCtrl} {
+				narrow.Arg(role).Imm = wide.Field(role)
+			}
+			*at.in(f) = narrow
+			for _, in := range f.Instrs {
+				for i := range in.Ops {
+					if o := &in.Ops[i]; o.SameReg(wide.Ops[0].Part(half)) {
+						o.Reg, o.Sub = dst.Reg, dst.Sub
+					}
+				}
+			}
+			return true
+		})
+	}
+	return edits
+})

@@ -43,7 +43,7 @@ func Function(ctx context.Context, f *prog.Function, oracle Oracle) (*prog.Funct
 // Opcodes replaces each operation that the failure does not depend on by the
 // plainest of its kind, so that failures with one cause come to look alike.
 func Opcodes(ctx context.Context, f *prog.Function, oracle Oracle) (*prog.Function, error) {
-	return run(ctx, f, oracle, plainOpcodes, plainReaders, plainSources, dropOutputs, deleteRanges, simplifyControlFlow, bypass, plainOperands)
+	return run(ctx, f, oracle, plainOpcodes, plainReaders, plainSources, narrowMoves, dropOutputs, deleteRanges, simplifyControlFlow, bypass, plainOperands)
 }
 
 type shrinker struct {
@@ -147,6 +147,8 @@ func cost(f *prog.Function) int {
 			total += perCopy
 		case in.Op.IsMove() && in.Op.Form <= isa.E32:
 			total += perMove
+		case isWideDPPMove(in.Op):
+			total += 3 * perOp // more than one half, with its sub-registers
 		case isPlain(in.Op):
 			total += perPlainOp
 		default:
