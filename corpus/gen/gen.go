@@ -28,8 +28,8 @@ var generators = map[string]Generator{
 // ForPass is the generator that suits a pass, by our name for it or LLVM's.
 // A pass with no generator of its own gets Mix.
 func ForPass(name string) Generator {
-	if generate, ok := llvmGenerators[name]; ok {
-		return generate
+	if m, ok := llvmGenerators[name]; ok {
+		return m.generate
 	}
 	if generate, ok := generators[name]; ok {
 		return generate

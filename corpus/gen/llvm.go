@@ -1,6 +1,10 @@
 package gen
 
-import "github.com/gcnsim/gcnsim/corpus/mutate"
+import (
+	"slices"
+
+	"github.com/gcnsim/gcnsim/corpus/mutate"
+)
 
 // LLVM's passes match more than ours of the same purpose, and llc costs far
 // more than a mutation, so they have generators of their own.
@@ -15,7 +19,7 @@ const none mutate.Kinds = 0
 
 type source = choice[Generator]
 
-var llvmGenerators = map[string]Generator{
+var llvmGenerators = map[string]mutating{
 	"gcn-dpp-combine":        mutated(mutate.All, source{1, DPP}, source{1, fewShuffles}),
 	"si-fold-operands":       mutated(mutate.All, source{1, Foldable}, source{5, simplifiableShapes.inSSA}),
 	"peephole-opt":           mutated(keepingExec, source{1, peepholeShapes.inSSA}),
@@ -34,4 +38,24 @@ var llvmGenerators = map[string]Generator{
 	"si-optimize-exec-masking":        mutated(mutate.All, source{1, AllocatedControlFlow}, source{4, execShapes.allocated}),
 	"si-pre-emit-peephole":            mutated(mutate.All, source{1, branchShapes.allocated}),
 	"postrapseudos":                   mutated(mutate.All, source{1, pseudoShapes.allocated}),
+}
+
+// MutationsFor are the mutations that keep a program within what a pass assumes.
+func MutationsFor(name string) mutate.Kinds {
+	if m, ok := llvmGenerators[name]; ok {
+		return m.kinds
+	}
+	return mutate.All
+}
+
+// ssaPeers are the passes that take any legal SSA code.
+var ssaPeers = []string{"gcn-dpp-combine", "si-fold-operands", "si-load-store-opt", "si-peephole-sdwa"}
+
+// Peers names other passes whose programs suit a pass too, although they are
+// not made for it.
+func Peers(name string) []string {
+	if i := slices.Index(ssaPeers, name); i >= 0 {
+		return slices.Concat(ssaPeers[:i], ssaPeers[i+1:], []string{"machine-sink", "peephole-opt", "twoaddressinstruction"})
+	}
+	return nil
 }

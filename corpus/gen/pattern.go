@@ -19,22 +19,29 @@ type shapes []choice[func(*builder)]
 // A program has few patterns, so that a common fault does not hide a rare one.
 const fewestPatterns, mostPatterns, mostMutations = 1, 4, 3
 
-// mutated follows one of the generators with a few mutations. A pattern may pin
-// more scalars than an instruction can read; such a program is drawn again.
-func mutated(kinds mutate.Kinds, generators ...choice[Generator]) Generator {
-	return func(s draw.Source, t isa.Target) *prog.Function {
-		const attempts = 16
-		for range attempts {
-			if f := weighted(s, generators)(s, t); len(wellformed.Check(f)) == 0 {
-				pinCopiesInLoops(f)
-				for range s.IntN(mostMutations + 1) {
-					f, _ = kinds.Once(s, f)
-				}
-				return f
+// A mutating follows one of its generators with a few mutations.
+type mutating struct {
+	kinds      mutate.Kinds
+	generators []choice[Generator]
+}
+
+func mutated(kinds mutate.Kinds, generators ...choice[Generator]) mutating {
+	return mutating{kinds, generators}
+}
+
+// generate draws again if a pattern pins more scalars than an instruction can read.
+func (m mutating) generate(s draw.Source, t isa.Target) *prog.Function {
+	const attempts = 16
+	for range attempts {
+		if f := weighted(s, m.generators)(s, t); len(wellformed.Check(f)) == 0 {
+			pinCopiesInLoops(f)
+			for range s.IntN(mostMutations + 1) {
+				f, _ = m.kinds.Once(s, f)
 			}
+			return f
 		}
-		return Mix(s, t)
 	}
+	return Mix(s, t)
 }
 
 // inSSA makes SSA code of the patterns.

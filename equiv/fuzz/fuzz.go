@@ -17,6 +17,7 @@ import (
 
 	"github.com/gcnsim/gcnsim/corpus"
 	"github.com/gcnsim/gcnsim/corpus/gen"
+	"github.com/gcnsim/gcnsim/corpus/mutate"
 	"github.com/gcnsim/gcnsim/equiv"
 	"github.com/gcnsim/gcnsim/equiv/expose"
 	"github.com/gcnsim/gcnsim/equiv/finding"
@@ -59,17 +60,20 @@ func (f *Fuzzer) NumStrands() int { return cmp.Or(f.Strands, max(DefaultStrands,
 // A session is what the workers of one run share. It does not change.
 type session struct {
 	*Fuzzer
-	generate gen.Generator
-	given    map[input.Hex]*prog.Function
-	byStrand [][]input.Hex // the given functions that each is to try
-	users    []input.Hex   // those that are no kernels
+	pass      string // the first, which decides what programs suit
+	peers     []string
+	mutations mutate.Kinds
+	given     map[input.Hex]*prog.Function
+	byStrand  [][]input.Hex // the given functions that each is to try
+	users     []input.Hex   // those that are no kernels
 }
 
 func (f *Fuzzer) newSession() (*session, error) {
 	if n := f.NumStrands(); n < f.Shard.Count() || n > MaxStrands {
 		return nil, fmt.Errorf("the strands must number from %d, one for each shard, to %d", f.Shard.Count(), MaxStrands)
 	}
-	s := &session{Fuzzer: f, generate: gen.ForPass(f.Pipelines[0].Passes[0]), given: map[input.Hex]*prog.Function{}, byStrand: make([][]input.Hex, f.NumStrands())}
+	s := &session{Fuzzer: f, pass: f.Pipelines[0].Passes[0], given: map[input.Hex]*prog.Function{}, byStrand: make([][]input.Hex, f.NumStrands())}
+	s.peers, s.mutations = gen.Peers(s.pass), gen.MutationsFor(s.pass)
 	for _, seed := range f.Seeds {
 		s.users = append(s.users, s.give(expose.WithResults(seed)))
 	}

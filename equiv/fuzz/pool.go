@@ -66,7 +66,7 @@ const failureCost = 30
 // where a noisy bug fails many generated programs, the search turns to the
 // mutants of programs that it spares.
 func (s *strand) mutationPercent() int {
-	const least, most = 40, 90
+	const least, most = 50, 90
 	g, m := s.Yields[generation], s.Yields[mutation]
 	generating, mutating := int64(g.Novel+1)*int64(m.Cost+1), int64(m.Novel+1)*int64(g.Cost+1)
 	return min(max(int(100*mutating/max(generating+mutating, 1)), least), most)

@@ -1,11 +1,12 @@
 package fuzz
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/gcnsim/gcnsim/corpus/draw"
-	"github.com/gcnsim/gcnsim/corpus/mutate"
+	"github.com/gcnsim/gcnsim/corpus/gen"
 	"github.com/gcnsim/gcnsim/equiv/input"
 	"github.com/gcnsim/gcnsim/equiv/verify"
 	"github.com/gcnsim/gcnsim/isa/prog"
@@ -17,6 +18,7 @@ import (
 type recipe struct {
 	Given     input.Hex `json:"given,omitempty"`     // the hash of a kernel or of a user's function to start from
 	Generated int       `json:"generated,omitempty"` // or else the number of a generated program
+	Peer      string    `json:"peer,omitempty"`      // and the pass that it was made for, if that is another
 	Mutations []int     `json:"mutations,omitempty"` // the numbers that seed them
 }
 
@@ -33,7 +35,7 @@ func (w *worker) build(p *program) *prog.Function {
 	}
 	f := w.given[p.Given]
 	if p.Given == 0 {
-		f = verify.Generate(w.generate, w.Target, w.Seed, p.Generated)
+		f = verify.Generate(gen.ForPass(cmp.Or(p.Peer, w.pass)), w.Target, w.Seed, p.Generated)
 	}
 	for i := 0; i < len(p.Mutations) && f != nil; i++ {
 		f = w.mutate(f, p.Mutations[i])
@@ -54,7 +56,7 @@ func (w *worker) mutate(f *prog.Function, n int) *prog.Function {
 	const mostAtOnce = 4
 	s := draw.Seeded(w.Seed, uint64(n))
 	for range draw.Between(s, 1, mostAtOnce) {
-		if next, ok := mutate.Once(s, f); ok {
+		if next, ok := w.mutations.Once(s, f); ok {
 			if f = next; f.Header == nil { // a user's function must match its IR
 				f.Name = fmt.Sprintf("seed%d_mutant%d", w.Seed, n)
 			}

@@ -21,6 +21,10 @@ const (
 	builtinRound = 250
 )
 
+// percentFromPeers of the generated programs are made for other passes. They
+// show what the pass does to code that its own generator never writes.
+const percentFromPeers = 50
+
 // A worker takes steps on strands. It serves one goroutine.
 type worker struct {
 	*session
@@ -65,13 +69,16 @@ func (w *worker) round(ctx context.Context, s *strand) error {
 	batches := batchSet{{mir.OriginOf(&prog.Function{}), w.Target}}
 	for i := range programs {
 		n := s.nextNumber()
-		if draw.Percent(random, percent) {
+		if w.mutations != 0 && draw.Percent(random, percent) {
 			if from := w.chooseParent(s, random); from != nil && w.build(from) != nil && batches.admit(from.function) {
 				programs[i] = w.mutant(from, n)
 				continue
 			}
 		}
 		programs[i] = &program{recipe: recipe{Generated: n}}
+		if len(w.peers) > 0 && draw.Percent(random, percentFromPeers) {
+			programs[i].Peer = draw.OneOf(random, w.peers...)
+		}
 	}
 	s.fadeYields()
 	return w.try(ctx, s, variant, programs)

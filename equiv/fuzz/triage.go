@@ -85,7 +85,7 @@ func (s *strand) wantsToShrink() bool { return len(s.Suspects) > 0 && s.Suspects
 // shrink reduces the first suspect. If its cause is known the bar rises, which
 // bounds the time that a noisy bug takes from the search.
 func (w *worker) shrink(ctx context.Context, s *strand) (*finding.Finding, error) {
-	const penalty = certain / 4
+	const penalty = certain / 2
 	one := s.Suspects[0]
 	s.Suspects = s.Suspects[1:]
 	defer s.rankSuspects()
