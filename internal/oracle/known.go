@@ -62,6 +62,16 @@ var Disagreements = []Disagreement{
 		Why:   "Instruction selection passes the words through 16-bit registers.",
 		Build: `gfx1[12].*-O0`, Code: `bswap\((<\d x )?i(48|64)`,
 	},
+	{
+		Source: Host, Title: "A 64-bit `or` with a constant loses a word of all ones",
+		Why:   "`si-fold-operands` turns the OR with -1 into a move of the other operand.",
+		Build: `-O2`, Code: `= or [^\n]*i64[^\n]* \d{10}`,
+	},
+	{
+		Source: Host, Title: "A select between +0 and -0 by their order can give the other, on gfx7",
+		Why:   "It becomes `V_MIN_LEGACY_F32` or `V_MAX_LEGACY_F32` without regard to ties. How those break ties was not checked against a gfx7 manual.",
+		Build: `gfx700`, Code: `\.c = fcmp [ou][gl][te] (<\d x )?float[^\n]*\n[^\n]*select`,
+	},
 	{Source: Host, Title: "`V_PERM_B32` gets the wrong selector for a byte of sign bits", Why: "Instruction selection takes bytes of the source instead."},
 	{Source: Host, Title: "A 24-bit multiply by a DPP move whose `old` is 1 keeps the top byte", Why: "`gcn-dpp-combine` takes 1 for its identity."},
 
@@ -78,7 +88,7 @@ var Disagreements = []Disagreement{
 	{
 		Source: Folding, Title: "`trig.preop` of a NaN, or near the end of its table",
 		Why:  "The instruction reads only the exponent, and has 1201 bits of 2/π. The folder passes a NaN on, and gives 0 sooner.",
-		Code: `^trig.preop double (NaN|\S*e\+\d\d\d |\S*Inf|.* 0x\w*[13579bdf][456]$)`,
+		Code: `^trig.preop double (NaN |\S*(e\+\d\d\d|Inf) i32 0x([3-9a-f]|\w\w+)$|.* 0x\w*[13579bdf][456]$)`,
 	},
 
 	peer("s_sub_u32 s_add_i32 s_addc_u32 s_not_b32 s_abs_i32 s_mul_i32 s_min_?32 s_max_?32 v_addc_*e32 v_subb*_co_u32_e32",
