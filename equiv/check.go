@@ -33,6 +33,9 @@ type Options struct {
 	Replays int
 	// KeepsInputs fills in Result.Useful.
 	KeepsInputs bool
+	// OpaqueImages compares image reads as unknown functions of their operands,
+	// where the pass rewrote one. Otherwise they are unsupported.
+	OpaqueImages bool
 }
 
 // DefaultInputs is enough to meet every style of input under a full and under
@@ -139,6 +142,8 @@ func (c *Checker) compare(before, after *prog.Function, given []*input.Input, dr
 	if before.Target.Arch != after.Target.Arch || before.Target.Lanes != after.Target.Lanes {
 		return Result{Verdict: Unsupported, Reason: "the two sides are for different targets: " + before.Target.Name + " and " + after.Target.Name}
 	}
+	opaqueImages := c.options.OpaqueImages && slices.ContainsFunc(c.change.Before.Opcodes(), micro.IsImageRead)
+	c.fast.opaqueImages, c.precise.opaqueImages = opaqueImages, opaqueImages
 	if err := c.fast.load(before, after, micro.Options{}); err != nil {
 		return Result{Verdict: Unsupported, Reason: err.Error()}
 	}
@@ -263,6 +268,8 @@ func (c *Checker) conclude() Result {
 	case c.exercised:
 		if c.Verdict = Agree; c.excused > 0 {
 			c.Reason = fmt.Sprintf("on %d inputs, %v", c.excused, errUnspecified)
+		} else if c.fast.opaqueImages {
+			c.Reason = "images are not modelled, and were compared as unknown functions of their operands"
 		}
 	case errors.As(c.dropped, &unsupported):
 		c.Verdict, c.Reason = Unsupported, unsupported.Error()

@@ -45,6 +45,10 @@ var rewrites = []rewrite{
 	{"undefined may become anything", "v1 = {IMPLICIT_DEF|COPY v0}; v0 = V_ADD_U32_e32 {v0, v2|v2, v0}; SI_RETURN_TO_EPILOG v0, v1", equiv.Agree, ""},
 	{"defined may not become undefined", "v0 = {V_MOV_B32_e32 0|IMPLICIT_DEF}" + returnV0, equiv.Differ, "is undefined"},
 	{"nor may a branch come to depend on rubbish", "$vcc = {S_MOV_B64 0|IMPLICIT_DEF}; S_CBRANCH_VCCZ %bb.2; bb.1:; v0 = V_NOT_B32_e32 v0; bb.2:" + returnV0, equiv.Differ, ""},
+	{
+		"LLVM takes VCC for lost to a class test", "$vcc = S_MOV_B64 {0|-1}; s0_sgpr1 = V_CMP_CLASS_F32_sdwa 0, v0, 0, v1, 0, 6, 6; SI_RETURN_TO_EPILOG $vcc",
+		equiv.Inconclusive, "",
+	},
 	{"half a word is still compared", "v1 = IMPLICIT_DEF; v1 = V_LSHLREV_B32_e32 16, v1; v0 = V_OR_B32_e32 {1|2}, v1" + returnV0, equiv.Differ, ""},
 	{"a broken promise frees the result", "s0 = S_LSHR_B32 s0, 0; s0 = {nuw S_ADD_U32 s0, s1|S_ADD_U32 s0, s1; s0 = S_CSELECT_B32 7, s0}; SI_RETURN_TO_EPILOG s0", equiv.Agree, ""},
 	{"the payload of a computed NaN is free", "v0 = {V_MUL_F32_e32 1065353216, v1|COPY v1}" + returnV0, equiv.Agree, ""},

@@ -30,7 +30,7 @@ type differences struct {
 
 func (d differences) isEmpty() bool { return len(d.spots) == 0 && d.ending == "" }
 
-var errUnspecified = errors.New("the difference rests on behaviour that the manuals leave open")
+var errUnspecified = errors.New("the difference rests on what the manuals or the frame layout leave open")
 
 // replay settles an input on the precise engine.
 func (c *Checker) replay(in *input.Input) {

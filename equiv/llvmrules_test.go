@@ -47,7 +47,7 @@ var llvmRewrites = []rewrite{
 }
 
 func checkThoroughly(before, after *prog.Function) equiv.Result {
-	return equiv.NewChecker(equiv.Options{Replays: math.MaxInt}).Check(before, after)
+	return equiv.NewChecker(equiv.Options{Replays: math.MaxInt, OpaqueImages: true}).Check(before, after)
 }
 
 func TestWhatLLVMsTestsHold(t *testing.T) {

@@ -95,6 +95,7 @@ func appendGlobals(globals []global, module *prog.Module, p *micro.Program) []gl
 // A pair is the two machines of one engine.
 type pair struct {
 	before, after *machine
+	opaqueImages  bool
 
 	// The outputs at the exits that were last taken.
 	outputs       []Output
@@ -106,11 +107,11 @@ type pair struct {
 // call the functions of "before"'s module, so that a callee's faults stay its own.
 func LowerPair(mine, theirs *micro.Program, before, after *prog.Function, options micro.Options) error {
 	return withCallees(before, options, func(options micro.Options) error {
-		options.Weakest, options.OpaqueImages = true, true
+		options.Weakest = true
 		if err := mine.Lower(before, options); err != nil {
 			return err
 		}
-		return theirs.Lower(after, micro.Options{Readings: options.Readings, AtLeast: mine.Physical, Functions: options.Functions, OpaqueCalls: true, OpaqueImages: true})
+		return theirs.Lower(after, micro.Options{Readings: options.Readings, AtLeast: mine.Physical, Functions: options.Functions, OpaqueCalls: true, OpaqueImages: options.OpaqueImages})
 	})
 }
 
@@ -127,6 +128,7 @@ func withCallees(f *prog.Function, options micro.Options, lower func(micro.Optio
 
 func (p *pair) load(before, after *prog.Function, options micro.Options) error {
 	p.outputsAt = [2]*micro.Op{}
+	options.OpaqueImages = p.opaqueImages
 	if err := LowerPair(&p.before.program, &p.after.program, before, after, options); err != nil {
 		return err
 	}

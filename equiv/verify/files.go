@@ -149,7 +149,9 @@ func (f *Files) followRunLines(file source.File, skipped *error) (tasks []task, 
 }
 
 func (f *Files) newWorker() func(context.Context, task) (outcome, error) {
-	runner := trial.NewRunner(thorough(f.Options.Options))
+	options := f.Options.Options
+	options.OpaqueImages = f.Compiler != nil // only llc rewrites them
+	runner := trial.NewRunner(thorough(options))
 	return func(ctx context.Context, t task) (o outcome, err error) {
 		if o.file, o.unread = t.file, t.err; t.functions == nil {
 			return o, nil
@@ -162,7 +164,7 @@ func (f *Files) newWorker() func(context.Context, task) (outcome, error) {
 			c := &o.cases[i]
 			if c.File = f.Paths[t.file]; c.Verdict.IsFinding() {
 				c.Replay = slices.Concat([]string{"verify"}, t.pipeline.Args(), f.Args(c.Before.Target), []string{c.File})
-				if o.findings[i], err = finding.Reduce(ctx, f.Options.Options, *c); err != nil {
+				if o.findings[i], err = finding.Reduce(ctx, options, *c); err != nil {
 					return o, err
 				}
 			}

@@ -1,6 +1,8 @@
 package micro
 
 import (
+	"slices"
+
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/lane"
 	"github.com/gcnsim/gcnsim/isa/prog"
@@ -70,6 +72,10 @@ func (l *lowerer) laneFunc() *lane.Func {
 
 // clobberFlags undefines the carry that a pseudo's expansion may overwrite.
 func (l *lowerer) clobberFlags() {
+	// Where LLVM lists VCC beside the real destination, it does not keep VCC's value either.
+	if dst := l.in.Arg(isa.MaskDst); l.weakest && dst != nil && !dst.Reg.Overlaps(isa.VCC) && slices.Contains(l.in.Op.Defs, isa.VCC) {
+		l.undefine(l.maskAt(vcc))
+	}
 	for _, r := range l.in.Op.Row.Defs {
 		switch r {
 		case isa.SCC:

@@ -20,6 +20,9 @@ import (
 // imageRead matches LLVM's names, which go on to give the sizes of the operands and the encoding.
 var imageRead = regexp.MustCompile(`^(IMAGE_(?:LOAD|SAMPLE)\w*?)_V\d_V\d+((?:_nsa)?(?:_gfx\w+)?)$`)
 
+// IsImageRead reports whether Options.OpaqueImages concerns op.
+func IsImageRead(op *isa.Opcode) bool { return imageRead.MatchString(op.Name) }
+
 // maxImageAddress is the longest tuple that is never padded.
 const maxImageAddress = 8
 
