@@ -73,6 +73,9 @@ func (c *Compiler) Compile(ctx context.Context, file string, ir *llvmir.Module, 
 	case out.TimedOut || strings.HasPrefix(out.Failure, "signal") || crash.MatchString(out.Stderr):
 	case met.culprit >= 0:
 		failure.Outcome = passes.Refused
+	case strings.Contains(out.Stderr, "cannot be verified"):
+		cause, _, _ := strings.Cut(out.Stderr, "\n")
+		return out, nil, fmt.Errorf("%s: LLVM's verifier rejects the IR: %.300s", file, cause)
 	default:
 		return out, nil, fmt.Errorf("%s: %s", file, met.reason)
 	}
