@@ -42,7 +42,7 @@ func TestALUProgramsAreWellFormed(t *testing.T) {
 
 func TestForPassTakesOurNamesAndLLVMs(t *testing.T) {
 	hash := func(generate Generator) uint64 { return generate(draw.Seeded(1, 0), isa.DefaultTarget).Hash() }
-	for name, want := range map[string]Generator{"dpp-combine": DPP, "fold-operands": Foldable, "machine-cse": llvmGenerators["machine-cse"], "unheard-of": Mix} {
+	for name, want := range map[string]Generator{"dpp-combine": DPP, "fold-operands": Foldable, "machine-cse": llvmGenerators["machine-cse"].generate, "unheard-of": Mix} {
 		if hash(ForPass(name)) != hash(want) {
 			t.Errorf("%s gets the wrong generator", name)
 		}
