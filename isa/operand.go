@@ -182,6 +182,8 @@ func (op *Opcode) AcceptsOn(t Target, i int) Accepts {
 		accepts = AcceptVGPR
 	case isSource && op.Form == SDWA && t.Is(GFX8):
 		accepts = AcceptVGPR
+	case i > 0 && op.Slots[0].Accepts == AcceptAGPR && t.Is(GFX908):
+		accepts &^= AcceptSGPR
 	case op.Memory != nil && accepts == AcceptVGPR && op.Slots[i].Role != VAddr && t.Is(CDNA2Up):
 		accepts |= AcceptAGPR
 	}

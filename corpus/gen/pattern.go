@@ -9,6 +9,7 @@ import (
 	"github.com/gcnsim/gcnsim/corpus/internal/palette"
 	"github.com/gcnsim/gcnsim/corpus/mutate"
 	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/flow"
 	"github.com/gcnsim/gcnsim/isa/prog"
 	"github.com/gcnsim/gcnsim/isa/wellformed"
 )
@@ -38,6 +39,7 @@ func (m mutating) generate(s draw.Source, t isa.Target) *prog.Function {
 			for range s.IntN(mostMutations + 1) {
 				f, _ = m.kinds.Once(s, f)
 			}
+			flow.PinAllocatedCopies(f)
 			return f
 		}
 	}

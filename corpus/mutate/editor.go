@@ -43,6 +43,9 @@ func (e *editor) at(at site) *prog.Instr { return &e.Blocks[at.block].Instrs[at.
 // editable is the instruction at a site, if it is plain arithmetic that may change.
 func (e *editor) editable(at site) (*prog.Instr, bool) {
 	in := e.at(at)
+	if e.isAllocated && !in.Op.Family.IsVALU() && !e.reachesExit(at.block) {
+		return in, false // LLVM may run a skipped block with no lanes, and expects no effect
+	}
 	return in, in.Op.Kind == isa.ALU && !in.Op.Has(isa.SideEffects) && !in.Op.RepeatsSource() && len(in.Op.Row.Uses) == 0 && !e.steers(in)
 }
 

@@ -142,6 +142,9 @@ func isNoWorse(mutant, original problemCounts) bool {
 // mend brings liveness up to date. It reports false if the function now reads
 // a register that nothing gives it.
 func (e *editor) mend() bool {
+	if e.pinsCopies {
+		flow.PinAllocatedCopies(e.Function)
+	}
 	live := flow.NewLiveness(e.Function, e.graph)
 	for r := range live.In(0).Phys.Words {
 		if !flow.IsReserved(r) && !e.inputs.Has(r) {

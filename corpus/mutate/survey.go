@@ -34,6 +34,7 @@ type facts struct {
 
 	isSSA, isAllocated bool
 	hasCopies          bool // pseudos are not yet expanded
+	pinsCopies         bool // every vector copy lists EXEC
 	hasCalls           bool
 	savesRegisters     bool // it returns to a caller that expects some to be kept
 }
@@ -56,7 +57,7 @@ func survey(f *prog.Function) *facts {
 	for _, in := range f.Instrs {
 		v.note(in)
 	}
-	v.isSSA = v.isSSA && !v.isAllocated
+	v.isSSA, v.pinsCopies = v.isSSA && !v.isAllocated, flow.AreCopiesPinned(f)
 	for b := range f.Blocks {
 		v.addSites(b, &f.Blocks[b])
 	}

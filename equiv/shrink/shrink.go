@@ -11,6 +11,7 @@ import (
 
 	"github.com/gcnsim/gcnsim/equiv"
 	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/flow"
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
@@ -107,8 +108,11 @@ func (s *shrinker) round(ctx context.Context, oracle Oracle, grain int) (improve
 // a failure may need an instruction only to be in the way.
 func (s *shrinker) candidates(grain int) (candidates []candidate) {
 	limit, size, listed := cost(s.best), s.best.NumInstrs(), map[uint64]bool{}
+	pinned := flow.AreCopiesPinned(s.original)
 	offer := func(f *prog.Function) {
-		tidy(f)
+		if tidy(f); pinned {
+			flow.PinAllocatedCopies(f)
+		}
 		c := candidate{f, cost(f), f.Hash()}
 		if c.cost >= limit || s.tried[c.hash] || listed[c.hash] {
 			return

@@ -23,3 +23,39 @@ func DependsOnExec(f *prog.Function, in *prog.Instr) bool {
 		return f.IsVector(o) || o.IsUse() && (o.Reg.Overlaps(isa.Exec) || o.Reg == isa.ExecZ)
 	})
 }
+
+// PinAllocatedCopies gives each vector COPY an implicit use of EXEC, if f has no
+// virtual registers. LLVM does so after allocation, and its later passes rely on it.
+func PinAllocatedCopies(f *prog.Function) {
+	if hasVirtuals(f) {
+		return
+	}
+	for _, in := range f.Instrs {
+		if isLooseCopy(f, in) {
+			in.Ops = append(slices.Clip(in.Ops), prog.Use(isa.Exec).With(prog.Implicit))
+		}
+	}
+}
+
+// AreCopiesPinned reports whether f is allocated, and as PinAllocatedCopies leaves it.
+func AreCopiesPinned(f *prog.Function) bool {
+	for _, in := range f.Instrs {
+		if isLooseCopy(f, in) {
+			return false
+		}
+	}
+	return !hasVirtuals(f)
+}
+
+func isLooseCopy(f *prog.Function, in *prog.Instr) bool {
+	return in.Op == opCopy && f.IsVector(in.Ops[0]) && !slices.ContainsFunc(in.Ops[2:], func(o prog.Operand) bool { return o.Reg == isa.Exec })
+}
+
+func hasVirtuals(f *prog.Function) bool {
+	for _, in := range f.Instrs {
+		if slices.ContainsFunc(in.Ops, prog.Operand.IsVirtual) {
+			return true
+		}
+	}
+	return false
+}
