@@ -5,6 +5,8 @@ package corpus
 import (
 	"embed"
 	"io/fs"
+	"path"
+	"slices"
 
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/mir"
@@ -12,41 +14,78 @@ import (
 	"github.com/gcnsim/gcnsim/isa/wellformed"
 )
 
-//go:embed kernels/*.mir
+//go:embed kernels
 var kernelFiles embed.FS
+
+// reproducers has a folder for each pass of LLVM's, with the functions that it
+// is known to miscompile.
+const reproducers = "kernels/llvm"
 
 // Kernels are the embedded functions that a target can run: those that need no
 // opcode, DPP control or wave size that it lacks. The caller may change them.
 func Kernels(t isa.Target) ([]*prog.Function, error) {
 	all, err := readKernels(t)
-	if err != nil {
-		return nil, err
-	}
-	var suited []*prog.Function
-	for _, f := range all {
-		if len(wellformed.Check(f)) == 0 {
-			suited = append(suited, f)
-		}
-	}
-	return suited, nil
+	return slices.DeleteFunc(all, isMalformed), err
 }
 
-func readKernels(t isa.Target) ([]*prog.Function, error) {
-	names, err := fs.Glob(kernelFiles, "kernels/*.mir")
+// ForPass is Kernels and the reproducers for a pass, by LLVM's name for it. A
+// reproducer is at the stage of its own pass, so no other gets it.
+func ForPass(name string, t isa.Target) ([]*prog.Function, error) {
+	kernels, err := Kernels(t)
 	if err != nil {
 		return nil, err
 	}
-	var functions []*prog.Function
-	for _, name := range names {
-		data, err := kernelFiles.ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
-		m, err := mir.Read(name, data, mir.Options{Target: t, Lanes: t.Lanes})
-		if err != nil {
-			return nil, err
-		}
-		functions = append(functions, m.Functions...)
+	files, err := fs.Glob(kernelFiles, reproducers+"/*/*.mir")
+	if err != nil {
+		return nil, err
 	}
-	return functions, nil
+	for _, file := range files {
+		if path.Base(path.Dir(file)) != name {
+			continue
+		}
+		asWritten, err := readFile(file, isa.Target{})
+		if err != nil {
+			return nil, err
+		}
+		if asWritten[0].Target.Lanes != t.Lanes {
+			continue
+		}
+		functions, err := readFile(file, t)
+		if err != nil {
+			return nil, err
+		}
+		kernels = append(kernels, slices.DeleteFunc(functions, isMalformed)...)
+	}
+	return kernels, nil
+}
+
+func isMalformed(f *prog.Function) bool { return len(wellformed.Check(f)) > 0 }
+
+func readKernels(t isa.Target) ([]*prog.Function, error) {
+	files, err := fs.Glob(kernelFiles, "kernels/*.mir")
+	if err != nil {
+		return nil, err
+	}
+	var kernels []*prog.Function
+	for _, file := range files {
+		functions, err := readFile(file, t)
+		if err != nil {
+			return nil, err
+		}
+		kernels = append(kernels, functions...)
+	}
+	return kernels, nil
+}
+
+// readFile reads for a target or, if that is zero, for the file's own.
+func readFile(file string, t isa.Target) ([]*prog.Function, error) {
+	data, err := kernelFiles.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	m, err := mir.Read(file, data, mir.Options{Target: t, Lanes: t.Lanes})
+	if err != nil {
+		return nil, err
+	}
+	return m.Functions, nil
 }

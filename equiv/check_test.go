@@ -61,6 +61,7 @@ var rewrites = []rewrite{
 	// What is observed.
 	{"EXEC at a return", "{|$exec = S_MOV_B64 -1;} v0 = V_NOT_B32_e32 v1" + returnV0, equiv.Differ, "$exec"},
 	{"but not at the end of the program", "v0 = V_ADD_U32_e32 {v0, v1|v1, v0}; {|$exec = S_MOV_B64 -1;} S_ENDPGM 0, implicit v0", equiv.Agree, ""},
+	{"a negative offset written unsigned", "v0 = GLOBAL_LOAD_DWORD v0_vgpr1, {-16|4294967280}, 0" + returnV0, equiv.Agree, ""},
 	{"a lost store", "{GLOBAL_STORE_DWORD v0_vgpr1, v2, 0, 0;|} S_ENDPGM 0", equiv.Differ, "global memory"},
 	{"a new store", "{|GLOBAL_STORE_DWORD v0_vgpr1, v2, 0, 0;} S_ENDPGM 0", equiv.Differ, "global memory"},
 	{"ending instead of returning", "{SI_RETURN_TO_EPILOG v0|S_ENDPGM 0}", equiv.Differ, "ends the program"},

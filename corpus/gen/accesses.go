@@ -11,13 +11,14 @@ import (
 // Memory is laid out in rows, each of which has some words for every lane. So
 // an offset may be large, and still no access races.
 const (
-	rowBytes     = scalarOffset
-	constantHigh = 3 // the high word of the addresses that only scalar loads read
-	mostAccesses = 6
-	allRecords   = -1
-	rawDwords    = 0x31027000
-	dwordBytes   = 4
-	coherent     = 1 // the glc bit of cpol
+	rowBytes       = scalarOffset
+	constantHigh   = 3 // the high word of the addresses that only scalar loads read
+	fewestAccesses = 3
+	mostAccesses   = 6
+	allRecords     = -1
+	rawDwords      = 0x31027000
+	dwordBytes     = 4
+	coherent       = 1 // the glc bit of cpol
 )
 
 // An accessFamily names the loads and stores that find their address in one way.
@@ -54,11 +55,11 @@ type accessRun struct {
 
 // neighbouringAccesses makes SSA code for si-load-store-opt.
 func neighbouringAccesses(s draw.Source, t isa.Target) *prog.Function {
-	const storesPercent, otherWayPercent, otherSizePercent, farPercent = 40, 18, 25, 40
+	const storesPercent, otherWayPercent, otherSizePercent, farPercent, jumpPercent = 40, 15, 20, 40, 25
 	r := newAccessRun(newBuilder(s, t))
-	stores, size, isFar := r.chance(storesPercent), draw.OneOf(s, r.sizes...), r.chance(farPercent)
+	stores, size, isFar := r.chance(storesPercent), draw.OneOf(s, r.sizes...), !r.base.IsReg() && r.chance(farPercent)
 	row, word := 0, 0
-	for range draw.Between(s, 2, mostAccesses) {
+	for range draw.Between(s, fewestAccesses, mostAccesses) {
 		if r.chance(otherSizePercent) {
 			size = draw.OneOf(s, r.sizes...)
 		}
@@ -68,7 +69,7 @@ func neighbouringAccesses(s draw.Source, t isa.Target) *prog.Function {
 		}
 		op := isa.Op(fmt.Sprintf(name, size))
 		words := op.Memory.Bytes / dwordBytes
-		if r.chance(evenPercent) || word+words > wordsPerLane {
+		if r.chance(jumpPercent) || word+words > wordsPerLane {
 			word = s.IntN(wordsPerLane - words + 1)
 		}
 		if op.Memory.Space == isa.Local {

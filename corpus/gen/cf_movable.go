@@ -25,16 +25,26 @@ type held struct {
 // definitions, and computes the same in every iteration of a loop.
 type movableProgram struct {
 	nest
+	motion
 	recipes []recipe
 	held    []held
 	memory  *laneMemory
 	left    int // how many more constructs there is room for
 }
 
-// movable makes SSA code for the passes that merge, sink and hoist.
-func movable(s draw.Source, t isa.Target) *prog.Function {
+// A motion says how often a program has what one pass looks for.
+type motion struct{ loopPercent, inputPercent, repeatPercent, holdPercent int }
+
+var (
+	merging  = motion{loopPercent: 50, inputPercent: 50, repeatPercent: 55, holdPercent: 20}
+	sinking  = motion{loopPercent: 45, inputPercent: 50, repeatPercent: 10, holdPercent: 75}
+	hoisting = motion{loopPercent: 85, inputPercent: 80, repeatPercent: 20, holdPercent: 20}
+)
+
+// generate makes SSA code for the passes that merge, sink and hoist.
+func (m motion) generate(s draw.Source, t isa.Target) *prog.Function {
 	const memoryPercent = 20
-	p := &movableProgram{nest: newBuilder(s, t).nested(), left: draw.Between(s, 1, 2)}
+	p := &movableProgram{nest: newBuilder(s, t).nested(), motion: m, left: draw.Between(s, 1, 2)}
 	if p.chance(memoryPercent) {
 		p.memory = newLaneMemory(p.builder)
 		p.memory.describes = true
@@ -51,15 +61,15 @@ func movable(s draw.Source, t isa.Target) *prog.Function {
 
 func (p *movableProgram) construct() {
 	p.left--
-	switch p.s.IntN(8) {
-	case 0, 1:
-		p.ifThen(p.arm)
-	case 2:
+	switch choice := p.s.IntN(4); {
+	case p.chance(p.loopPercent):
+		p.divergentLoop()
+	case choice == 0:
 		p.ifElse(p.arm, p.arm)
-	case 3:
+	case choice == 1:
 		p.uniformIf(p.arm)
 	default:
-		p.divergentLoop()
+		p.ifThen(p.arm)
 	}
 }
 
@@ -93,7 +103,7 @@ func (p *movableProgram) body() {
 
 // arm uses some of what was held before it, and all that it holds itself.
 func (p *movableProgram) arm() {
-	p.release(p.s.IntN(len(p.held) + 1))
+	p.release(p.s.IntN(len(p.held)/2 + 1))
 	firstOwn := int32(len(p.VRegs))
 	p.body()
 	if own := slices.IndexFunc(p.held, func(h held) bool { return h.reg.Index >= firstOwn }); own >= 0 {
@@ -117,13 +127,13 @@ func (p *movableProgram) statements() {
 }
 
 func (p *movableProgram) statement() {
-	const repeatPercent, swapPercent, holdPercent, storePercent = 45, 35, 35, 20
+	const swapPercent, storePercent = 35, 20
 	if p.memory != nil && p.chance(storePercent) {
 		p.memory.stores = 0
 		p.memory.storeWord(p.fromPool(vector))
 	}
 	r, ok := p.oldRecipe()
-	if !ok || !p.chance(repeatPercent) {
+	if !ok || !p.chance(p.repeatPercent) {
 		r = weighted(p.s, recipeKinds)(p)
 		p.recipes = append(p.recipes, r)
 	}
@@ -133,7 +143,7 @@ func (p *movableProgram) statement() {
 	}
 	before := p.enter()
 	r.emit(sources)
-	if p.chance(holdPercent) {
+	if p.chance(p.holdPercent) {
 		for k := range numKinds {
 			p.unread(before, k, func(v prog.Operand) { p.held = append(p.held, held{k, v.Reg}) })
 		}
@@ -153,7 +163,7 @@ func (p *movableProgram) oldRecipe() (recipe, bool) {
 
 // source is often an input, which no loop changes.
 func (p *movableProgram) source(k kind) prog.Operand {
-	if k != vectorPair && k != scalarPair && p.chance(evenPercent) {
+	if k != vectorPair && k != scalarPair && p.chance(p.inputPercent) {
 		return p.anInput(k)
 	}
 	return p.pick(k)

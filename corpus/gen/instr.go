@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gcnsim/gcnsim/corpus/draw"
+	"github.com/gcnsim/gcnsim/corpus/internal/palette"
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
@@ -141,7 +142,9 @@ func (b *builder) field(op *isa.Opcode, slot *isa.Slot) int64 {
 	}
 	switch slot.Role {
 	case isa.Mods0, isa.Mods1, isa.Mods2:
-		return slot.Default | b.modifiers(op, op.Sig.Src[slot.Role-isa.Mods0])
+		if modifiers := b.modifiers(op, op.Sig.Src[slot.Role-isa.Mods0]); palette.MayModify(op, slot.Role) {
+			return slot.Default | modifiers
+		}
 	case isa.Clamp:
 		if op.Sig.Dst.IsFloat() && !op.Has(isa.RawFloats) || op.Saturated != nil && b.Target.Is(isa.GFX9Up) {
 			return sometimes(clampPercent, 1, 1)

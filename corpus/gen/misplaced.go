@@ -78,11 +78,15 @@ func (b *builder) bitField(op *isa.Opcode) (pin, bool) {
 
 // scalarSelectOnVector compares such a value, and selects by the outcome.
 func (b *builder) scalarSelectOnVector() {
-	compare, choose := b.named(`S_CMP_\w+_[IU](32|64)`), draw.OneOf(b.s, opSSelect, b.Target.MaskOpcode("S_CSELECT"))
+	compare := b.named(`S_CMP_\w+_[IU](32|64)`)
 	first, second := b.eitherOrder()
-	choices := []pin{b.scalarOperand(choose, isa.Src0), b.scalarOperand(choose, isa.Src1)}
+	choices := []pin{b.scalarOperand(opSSelect, isa.Src0), b.scalarOperand(opSSelect, isa.Src1)}
 	b.instruction(compare, pin{first, b.uniformInVGPRs(kindOf(compare.Sig.Src[0], false))}, b.scalarOperand(compare, second))
-	b.value(kindOf(choose.Sig.Dst, true), opCopy, b.computed(choose, choices...))
+	if b.chance(evenPercent) {
+		b.value(vector, opCopy, b.computed(opSSelect, choices...))
+	} else {
+		b.selectBy(b.maskOp("S_CSELECT", prog.Imm(-1), prog.Imm(0)))
+	}
 	b.scc = flag{}
 }
 

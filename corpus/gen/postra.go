@@ -202,7 +202,7 @@ func (b *builder) branchOnMaskedVCC() {
 // branchAround ends the block with a branch over body, which may itself jump
 // over what the branch leads to.
 func (b *builder) branchAround(branch *isa.Opcode, body func()) {
-	const explicitPercent, jumpPercent, likelyPercent = 20, 25, 70
+	const explicitPercent, jumpPercent, likelyPercent = 20, 12, 70
 	const certain = 1 << 31
 	from, skip := b.Block, b.jumpOf(b.Emit(branch, prog.To(0)))
 	if b.chance(explicitPercent) {

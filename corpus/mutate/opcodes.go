@@ -165,7 +165,7 @@ func (e *editor) operandFor(in *prog.Instr, op *isa.Opcode, slot isa.Slot) (prog
 	switch {
 	case slot.Accepts == isa.AcceptField:
 		isShared := slot.Role >= isa.DPPControl || slot.Type.Exists() || op.Row == in.Op.Row && op.Form != isa.SDWA && in.Op.Form != isa.SDWA
-		if i >= 0 && isShared && in.Op.Slots[i] == slot && (slot.Role != isa.DstSel || !op.Has(isa.Accumulates)) {
+		if i >= 0 && isShared && in.Op.Slots[i] == slot && palette.MayModify(op, slot.Role) && (slot.Role != isa.DstSel || !op.Has(isa.Accumulates)) {
 			return in.Ops[i], true
 		}
 		return prog.Imm(slot.Default), true

@@ -50,7 +50,9 @@ func (e *editor) fieldValues(op *isa.Opcode, slot isa.Slot) []int64 {
 	t, isFloat := e.Target, op.Sig.Dst.IsFloat() && !op.Has(isa.RawFloats)
 	switch slot.Role {
 	case isa.Mods0, isa.Mods1, isa.Mods2:
-		return modifierValues(op, op.Sig.Src[slot.Role-isa.Mods0], slot.Default)
+		if palette.MayModify(op, slot.Role) {
+			return modifierValues(op, op.Sig.Src[slot.Role-isa.Mods0], slot.Default)
+		}
 	case isa.Clamp:
 		if isFloat || op.Saturated != nil && t.Is(isa.GFX9Up) {
 			return []int64{1, 1, 0}

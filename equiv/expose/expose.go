@@ -81,7 +81,6 @@ func WithUses(f *prog.Function, results []isa.Reg) *prog.Function {
 	}
 	if physical != (flow.PhysSet{}) && f.TracksLiveness && len(f.Blocks) > 1 {
 		flow.RecomputeLiveIns(f)
-		flow.PairLiveIns(f)
 	}
 	return f
 }

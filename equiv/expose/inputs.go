@@ -153,7 +153,6 @@ func addLiveIns(f *prog.Function) {
 	entry.LiveIns = append(entry.LiveIns, missingLiveIns(f, flow.NewLiveness(f, flow.NewGraph(f)))...)
 	if f.TracksLiveness && len(f.Blocks) > 1 {
 		flow.RecomputeLiveIns(f)
-		flow.PairLiveIns(f)
 	}
 }
 

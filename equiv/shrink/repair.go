@@ -119,7 +119,6 @@ func tidy(f *prog.Function) {
 	declared := f.Blocks[0].LiveIns
 	f.Blocks[0].LiveIns = nil
 	flow.RecomputeLiveIns(f)
-	flow.PairLiveIns(f)
 
 	// Keep tuples whole where they were: a pair is given other values than two words.
 	entry := &f.Blocks[0]

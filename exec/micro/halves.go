@@ -84,9 +84,6 @@ func (l *lowerer) placeHalf(x Reg) Reg {
 	switch {
 	case op.Has(isa.WritesHighHalf) || op.Has(isa.HasOpSel) && l.in.Field(isa.Mods0)&isa.ModOpSelHi != 0:
 		return l.compute(Vector, fnJoinHalves, l.previousValue(), x)
-	case l.weakest && op.Family == isa.VOP3 && l.target.Is(isa.GFX9) && l.in.Arg(isa.Dst).IsVirtual():
-		// LLVM exchanges the multiply-adds that clear the high half for those that keep it.
-		return l.compute(Vector, fnSetLowHalf, x, VectorUndefined)
 	case !l.target.Is(op.KeepsHighHalf):
 		return x
 	case l.weakest && op.Has(isa.Accumulates) && l.in.Arg(isa.Dst).IsVirtual():

@@ -157,7 +157,8 @@ func (l *lowerer) clearResult(t *transfer) {
 // plainAddress sums whichever of saddr, vaddr and the offset there are.
 func (l *lowerer) plainAddress() address {
 	op := l.in.Op
-	at := address{space: op.Memory.Space, base: ScalarZero, lo: VectorZero, hi: VectorZero, offset: l.in.Field(isa.Offset), lanes: l.lanes}
+	offset := int64(int32(l.in.Field(isa.Offset))) // LLVM may write a negative one as an unsigned word
+	at := address{space: op.Memory.Space, base: ScalarZero, lo: VectorZero, hi: VectorZero, offset: offset, lanes: l.lanes}
 	if op.Family == isa.DS {
 		at.offset = int64(uint16(at.offset)) // as it is encoded
 	}

@@ -132,20 +132,3 @@ func ClearKills(f *prog.Function) {
 		}
 	}
 }
-
-// PairLiveIns lists aligned pairs of live scalar words as one register in the
-// blocks after the entry, as LLVM does. Its passes look for a lane mask by that name.
-func PairLiveIns(f *prog.Function) {
-	for b := 1; b < len(f.Blocks); b++ {
-		var paired []isa.Reg
-		for _, r := range f.Blocks[b].LiveIns {
-			isHighWord := r.File == isa.SGPR && r.Words == 1 && r.Index%2 == 1 && (!r.IsSpecial() || isa.VCC.Contains(r))
-			if last := len(paired) - 1; isHighWord && last >= 0 && paired[last] == r.Slice(-1, 1) {
-				paired[last].Words = 2
-			} else {
-				paired = append(paired, r)
-			}
-		}
-		f.Blocks[b].LiveIns = paired
-	}
-}

@@ -121,3 +121,13 @@ bb.1:
 		t.Errorf("got\n%s", got)
 	}
 }
+
+func TestLiveInsNameALaneMaskWhole(t *testing.T) {
+	const body = "bb.0:\n  $sgpr4_sgpr5 = S_MOV_B64 1\nbb.1:\n  SI_RETURN_TO_EPILOG $sgpr4, $sgpr5\n"
+	for cpu, want := range map[string][]isa.Reg{"gfx900": {isa.S(4, 2)}, "gfx1030": {isa.S(4, 1), isa.S(5, 1)}} {
+		f := passtest.Read(t, passtest.Target(t, cpu), body)
+		if flow.RecomputeLiveIns(f); !slices.Equal(f.Blocks[1].LiveIns, want) {
+			t.Errorf("%s: got %v", cpu, f.Blocks[1].LiveIns)
+		}
+	}
+}

@@ -24,3 +24,9 @@ func IsLooseBroadcast(f *prog.Function, in *prog.Instr) bool {
 	dst := in.Ops[0]
 	return dst.IsVirtual() && f.IsVector(dst) && !f.VRegs[dst.Reg.Index].IsLaneBool() && !f.IsVector(in.Ops[1])
 }
+
+// MayModify reports whether a source's modifiers may be set. An accumulator has
+// the operand only for the sake of its layout.
+func MayModify(op *isa.Opcode, modifiers isa.Role) bool {
+	return modifiers != isa.Mods2 || !op.Has(isa.Accumulates)
+}
