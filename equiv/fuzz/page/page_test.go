@@ -74,6 +74,7 @@ func TestPageIsSelfContainedText(t *testing.T) {
 
 // driver works the page as a user does, and writes down what it sees.
 const driver = `<iframe src="/report"></iframe><pre></pre><script>
+onerror = message => document.querySelector("pre").textContent = JSON.stringify({error: message});
 onload = () => {
   const page = frames[0].document, section = page.getElementById("differ-1");
   const side = section.querySelectorAll(".side")[1], cells = () => side.querySelectorAll(".grid .lane");
