@@ -76,14 +76,14 @@ func changesSince(before []Change, w *exec.Wave, index int32) (changes []Change)
 // RunTraced is w.Run, with an event for each instruction at the site.
 func RunTraced(w *exec.Wave, limit int, site Site, trace func(*Event)) exec.Stop {
 	p := w.Program()
-	show := func(index int32, mask uint64, changes []Change) {
+	show := func(index int32, mask uint64, changes []Change, sources map[int]int) {
 		site.Function, site.Instr = p.FunctionOf(index), p.Instrs[index]
-		trace(&Event{Site: site, Exec: mask, Changes: changes})
+		trace(&Event{Site: site, Exec: mask, Changes: changes, Sources: sources})
 	}
 	// showIdle shows the instructions from one on that have no micro-operations.
 	showIdle := func(index int32) {
 		for next := w.Next(); index < next.Instr || index == next.Instr && runsOffEnd(p, next); index++ {
-			show(index, w.Mask(micro.Exec).Val, nil)
+			show(index, w.Mask(micro.Exec).Val, nil, nil)
 		}
 	}
 	if isFresh := w.Next() == &p.Ops[0] && w.Retired() == int(w.Next().Instr)+1; isFresh {
@@ -92,8 +92,8 @@ func RunTraced(w *exec.Wave, limit int, site Site, trace func(*Event)) exec.Stop
 	for !runsOffEnd(p, w.Next()) {
 		index, mask := w.Next().Instr, w.Mask(micro.Exec).Val
 		before := wordsOf(w, index)
-		stop := stepInstruction(w, limit)
-		show(index, mask, changesSince(before, w, index))
+		stop, sources := stepInstruction(w, limit)
+		show(index, mask, changesSince(before, w, index), sources)
 		switch {
 		case hasJumped(w, stop.Op):
 			showIdle(stop.Op.Instr + 1 - stop.Op.Retires)
@@ -112,11 +112,15 @@ func runsOffEnd(p *micro.Program, op *micro.Op) bool {
 }
 
 // stepInstruction runs the micro-operations of one instruction.
-func stepInstruction(w *exec.Wave, limit int) exec.Stop {
+func stepInstruction(w *exec.Wave, limit int) (stop exec.Stop, sources map[int]int) {
 	p, index := w.Program(), w.Next().Instr
-	stop := w.Step(limit)
-	for stop.Cause == exec.Stepped && w.Next().Instr == index && !hasJumped(w, stop.Op) && !runsOffEnd(p, w.Next()) {
-		stop = w.Step(limit)
+	for stop = w.Step(limit); stop.Cause == exec.Stepped; stop = w.Step(limit) {
+		if stop.Op.Kind == micro.Shuffle {
+			sources = shuffleSources(w, stop.Op)
+		}
+		if w.Next().Instr != index || hasJumped(w, stop.Op) || runsOffEnd(p, w.Next()) {
+			break
+		}
 	}
 	// A jump to an address in a register leads on through a search at the end of the program.
 	kind := p.Instrs[index].Op.Kind
@@ -124,7 +128,16 @@ func stepInstruction(w *exec.Wave, limit int) exec.Stop {
 		stop = w.Step(limit)
 		searching = !hasJumped(w, stop.Op)
 	}
-	return stop
+	return stop, sources
+}
+
+// shuffleSources reads a shuffle that has just run.
+func shuffleSources(w *exec.Wave, op *micro.Op) map[int]int {
+	sources := map[int]int{}
+	for n := range exec.EachLane(w.Mask(op.Flag).Val) {
+		sources[n] = int(op.Perm.Source[n])
+	}
+	return sources
 }
 
 func hasJumped(w *exec.Wave, op *micro.Op) bool {
