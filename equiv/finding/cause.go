@@ -130,7 +130,7 @@ func (d *describer) operations() (names []string) {
 		touched := d.Change.Before.Touched[i]
 		switch part := d.parts[in]; {
 		case isGlue(in.Op) || !touched && (len(d.Before.Blocks) > 1 || part != itself || in.Writes(isa.Exec)):
-		case part == anyOperation:
+		case part == anyOperation || part == untested && d.absorbs(in.Op):
 			standIn = true
 		case part == orderedOperation:
 			names = append(names, "an operation whose sources cannot swap")
@@ -144,6 +144,17 @@ func (d *describer) operations() (names []string) {
 		return []string{"any operation"}
 	}
 	return names
+}
+
+// absorbs reports whether op stays, perhaps without its tie, while another
+// operation is folded into it.
+func (d *describer) absorbs(op *isa.Opcode) bool {
+	return op.Kind == isa.ALU && d.foldsAway() && (d.survives(op) || op.Has(isa.Accumulates))
+}
+
+func (d *describer) foldsAway() bool {
+	operations := func(side *change.Side) int { return len(slices.DeleteFunc(side.Opcodes(), isGlue)) }
+	return operations(&d.Change.After) < operations(&d.Change.Before)
 }
 
 func (d *describer) survives(op *isa.Opcode) bool {
@@ -261,25 +272,24 @@ func values(in *prog.Instr) (names []string) {
 // outcome says what the pass brought in, or that it only took away.
 func (d *describer) outcome() string {
 	var known, added []string
-	operations := 0
 	for _, op := range d.Change.Before.Opcodes() {
-		if known = append(known, stem(op.Name), stem(op.Twin)); !isGlue(op) {
-			operations++
+		if d.absorbs(op) {
+			return foldedAway
 		}
+		known = append(known, stem(op.Name), stem(op.Twin))
 	}
 	for _, op := range d.Change.After.Opcodes() {
-		if isGlue(op) {
-			continue
-		}
-		if operations--; !slices.Contains(known, stem(op.Name)) {
+		if !isGlue(op) && !slices.Contains(known, stem(op.Name)) {
 			added = append(added, stem(op.Name))
 		}
 	}
 	switch {
 	case added != nil:
 		return "becomes " + list(added)
-	case operations > 0:
-		return "is folded away"
+	case d.foldsAway():
+		return foldedAway
 	}
 	return "is rewritten"
 }
+
+const foldedAway = "is folded away"
