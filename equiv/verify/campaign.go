@@ -194,7 +194,7 @@ func (c *Campaign) newWorker() func(context.Context, batch) ([]judged, error) {
 
 // replay is the command that runs program i of a batch again.
 func (c *Campaign) replay(b batch, i int) []string {
-	args := slices.Concat([]string{"verify"}, b.pipeline.Args(), c.Options.Args(c.Target))
+	args := slices.Concat([]string{"verify"}, b.pipeline.Args(), c.Args(c.Target))
 	if b.kernels != nil {
 		return append(args, "--programs", "1")
 	}
