@@ -1,10 +1,6 @@
 package gen
 
-import (
-	"slices"
-
-	"github.com/gcnsim/gcnsim/corpus/mutate"
-)
+import "github.com/gcnsim/gcnsim/corpus/mutate"
 
 // LLVM's passes match more than ours of the same purpose, and llc costs far
 // more than a mutation, so they have generators of their own.
@@ -46,16 +42,4 @@ func MutationsFor(name string) mutate.Kinds {
 		return m.kinds
 	}
 	return mutate.All
-}
-
-// ssaPeers are the passes that take any legal SSA code.
-var ssaPeers = []string{"gcn-dpp-combine", "si-fold-operands", "si-load-store-opt", "si-peephole-sdwa"}
-
-// Peers names other passes whose programs suit a pass too, although they are
-// not made for it.
-func Peers(name string) []string {
-	if i := slices.Index(ssaPeers, name); i >= 0 {
-		return slices.Concat(ssaPeers[:i], ssaPeers[i+1:], []string{"machine-sink", "peephole-opt", "twoaddressinstruction"})
-	}
-	return nil
 }

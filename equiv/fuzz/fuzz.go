@@ -60,8 +60,7 @@ func (f *Fuzzer) NumStrands() int { return cmp.Or(f.Strands, max(DefaultStrands,
 // A session is what the workers of one run share. It does not change.
 type session struct {
 	*Fuzzer
-	pass      string // the first, which decides what programs suit
-	peers     []string
+	generate  gen.Generator
 	mutations mutate.Kinds
 	given     map[input.Hex]*prog.Function
 	byStrand  [][]input.Hex // the given functions that each is to try
@@ -72,8 +71,9 @@ func (f *Fuzzer) newSession() (*session, error) {
 	if n := f.NumStrands(); n < f.Shard.Count() || n > MaxStrands {
 		return nil, fmt.Errorf("the strands must number from %d, one for each shard, to %d", f.Shard.Count(), MaxStrands)
 	}
-	s := &session{Fuzzer: f, pass: f.Pipelines[0].Passes[0], given: map[input.Hex]*prog.Function{}, byStrand: make([][]input.Hex, f.NumStrands())}
-	s.peers, s.mutations = gen.Peers(s.pass), gen.MutationsFor(s.pass)
+	s := &session{Fuzzer: f, given: map[input.Hex]*prog.Function{}, byStrand: make([][]input.Hex, f.NumStrands())}
+	pass := f.Pipelines[0].Passes[0]
+	s.generate, s.mutations = gen.ForPass(pass), gen.MutationsFor(pass)
 	for _, seed := range f.Seeds {
 		s.users = append(s.users, s.give(expose.WithResults(seed)))
 	}

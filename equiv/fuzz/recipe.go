@@ -1,12 +1,10 @@
 package fuzz
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/gcnsim/gcnsim/corpus/draw"
-	"github.com/gcnsim/gcnsim/corpus/gen"
 	"github.com/gcnsim/gcnsim/equiv/input"
 	"github.com/gcnsim/gcnsim/equiv/verify"
 	"github.com/gcnsim/gcnsim/isa/prog"
@@ -18,7 +16,6 @@ import (
 type recipe struct {
 	Given     input.Hex `json:"given,omitempty"`     // the hash of a kernel or of a user's function to start from
 	Generated int       `json:"generated,omitempty"` // or else the number of a generated program
-	Peer      string    `json:"peer,omitempty"`      // and the pass that it was made for, if that is another
 	Mutations []int     `json:"mutations,omitempty"` // the numbers that seed them
 }
 
@@ -35,7 +32,7 @@ func (w *worker) build(p *program) *prog.Function {
 	}
 	f := w.given[p.Given]
 	if p.Given == 0 {
-		f = verify.Generate(gen.ForPass(cmp.Or(p.Peer, w.pass)), w.Target, w.Seed, p.Generated)
+		f = verify.Generate(w.generate, w.Target, w.Seed, p.Generated)
 	}
 	for i := 0; i < len(p.Mutations) && f != nil; i++ {
 		f = w.mutate(f, p.Mutations[i])

@@ -21,10 +21,6 @@ const (
 	builtinRound = 250
 )
 
-// percentFromPeers of the generated programs are made for other passes. They
-// show what the pass does to code that its own generator never writes.
-const percentFromPeers = 50
-
 // A worker takes steps on strands. It serves one goroutine.
 type worker struct {
 	*session
@@ -76,9 +72,6 @@ func (w *worker) round(ctx context.Context, s *strand) error {
 			}
 		}
 		programs[i] = &program{recipe: recipe{Generated: n}}
-		if len(w.peers) > 0 && draw.Percent(random, percentFromPeers) {
-			programs[i].Peer = draw.OneOf(random, w.peers...)
-		}
 	}
 	s.fadeYields()
 	return w.try(ctx, s, variant, programs)
