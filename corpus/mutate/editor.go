@@ -46,7 +46,7 @@ func (e *editor) editable(at site) (*prog.Instr, bool) {
 	if e.isAllocated && !in.Op.Family.IsVALU() && !e.reachesExit(at.block) {
 		return in, false // LLVM may run a skipped block with no lanes, and expects no effect
 	}
-	return in, in.Op.Kind == isa.ALU && !in.Op.Has(isa.SideEffects) && !in.Op.RepeatsSource() && len(in.Op.Row.Uses) == 0 && !e.steers(in)
+	return in, in.Op.Kind == isa.ALU && e.Target.Is(in.Op.On) && !in.Op.Has(isa.SideEffects) && !in.Op.RepeatsSource() && len(in.Op.Row.Uses) == 0 && !e.steers(in)
 }
 
 // add appends to the buffer, in the form that the function's stage needs.
@@ -173,7 +173,7 @@ func (e *editor) later(at site, stops func(*prog.Instr) bool) site {
 		if at.index >= block.FirstTerminator() {
 			break
 		}
-		if in := e.at(at); flow.IsOpaque(in) || in.Op.Kind == isa.Nop || in.Op.Kind == isa.CallFrame || stops(in) {
+		if in := e.at(at); flow.IsOpaque(in) || in.Op.Kind == isa.Nop || in.Op.Kind == isa.CallFrame || in.Op.Kind == isa.IndexingOn || stops(in) {
 			break
 		}
 		at.index++

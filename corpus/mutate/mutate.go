@@ -140,8 +140,11 @@ func isNoWorse(mutant, original problemCounts) bool {
 }
 
 // mend brings liveness up to date. It reports false if the function now reads
-// a register that nothing gives it.
+// a register that nothing gives it, or is no longer allocated.
 func (e *editor) mend() bool {
+	if e.isAllocated && len(e.VRegs) > len(e.definitions) {
+		return false
+	}
 	if e.pinsCopies {
 		flow.PinAllocatedCopies(e.Function)
 	}

@@ -108,6 +108,22 @@ func TestMasksOfControlFlowStayAsTheyAre(t *testing.T) {
 	}
 }
 
+func TestAllocatedCodeStaysAllocated(t *testing.T) {
+	f := passtest.Read(t, isa.DefaultTarget, allocated)
+	for i := range uint64(500) {
+		if mutant, _ := mutate.Reencode.Once(draw.Seeded(1, i), f); len(mutant.VRegs) > 0 {
+			t.Fatal(mir.Body(mutant))
+		}
+	}
+}
+
+func TestAnOpcodeThatTheTargetLacksIsLeftAlone(t *testing.T) {
+	f := passtest.Read(t, passtest.Target(t, "tahiti"), "bb.0:\n  $vgpr1 = V_MOV_B32_dpp $vgpr1, $vgpr0, 0, 15, 15, 0, implicit $exec\n")
+	if mutant, ok := mutate.SetField.Once(draw.Seeded(1, 0), f); ok {
+		t.Error(mir.Body(mutant))
+	}
+}
+
 func TestNothingToMutate(t *testing.T) {
 	f := passtest.Read(t, isa.DefaultTarget, "bb.0:\n  S_ENDPGM 0\n")
 	if mutant, ok := mutate.Once(draw.Seeded(1, 0), f); ok || mutant != f {

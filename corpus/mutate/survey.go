@@ -99,10 +99,13 @@ func (v *facts) addSites(b int, block *prog.Block) {
 		v.exit = b
 	}
 	isBundled := func(i int) bool { return i < len(block.Instrs) && block.Instrs[i].Flags&prog.Bundled != 0 }
+	isIndexing := false // every vector instruction would be redirected
 	for i := first; i < block.FirstTerminator(); i++ {
-		if in := &block.Instrs[i]; !isBundled(i) && !isBundled(i+1) && !flow.IsOpaque(in) {
+		in := &block.Instrs[i]
+		if isIndexing = isIndexing || in.Op.Kind == isa.IndexingOn; !isIndexing && !isBundled(i) && !isBundled(i+1) && !flow.IsOpaque(in) {
 			v.sites = append(v.sites, site{b, i})
 		}
+		isIndexing = isIndexing && in.Op.Kind != isa.IndexingOff
 	}
 }
 

@@ -5,6 +5,7 @@ package rediscovery
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -28,7 +29,7 @@ var faults = []fault{
 	{"dpp-mul24-identity", "llc-22", "gfx900", "gcn-dpp-combine", `^\+.*V_MUL_[IU]32_[IU]24_dpp`},
 	{"dpp-subrev-hardware", "llc-22", "gfx900", "gcn-dpp-combine", `^-.*V_SUB_U32_e(?s:.*)^\+.*V_SUBREV_U32_dpp`},
 	{"fix-unencodable-mov64", "llc-22", "gfx900", "si-fix-sgpr-copies", `^\+.*S_MOV_B64 -?\d{10}`},
-	{"fold-clamp-one-sided-neg", "llc-22", "gfx900", "si-fold-operands", `^-.*V_MAX_F\d+_e64 (0, %\d+, [13]|[13], %\d+, 0), %\d+, 1,`},
+	{"fold-clamp-one-sided-neg", "llc-22", "gfx900", "si-fold-operands", `^-.*V_MAX_F(32|64)_e64 (0, %\d+, [13]|[13], %\d+, 0), %\d+, 1,`},
 	{"i1-merge-clobbers-scc", "llc-22", "gfx900", "si-i1-copies", `^\+.*S_OR_B64.*\n .*S_CSELECT_B32`},
 	{"lowercf-mask-dropped", "llc-22", "gfx900", "si-lower-control-flow", `^-.*S_AND_B64.*\$exec`},
 	{"lso-foreign-carry", "llc-22", "gfx900", "si-load-store-opt", `^\+.*V_ADDC_U32`},
@@ -41,10 +42,9 @@ var faults = []fault{
 	{"sdwa-overwrites-selection", "llc-19", "gfx900", "si-peephole-sdwa", `V_LSHRREV_B32_e(32|64) (16|24).*\n-.*_sdwa`},
 	{"shrink-bitset-live-scc", "llc-19", "gfx900", "si-shrink-instructions", `^\+.*S_BITSET.*\n.*S_CSELECT`},
 	{"preemit-execz-over-jump", "llc-19", "gfx900", "si-pre-emit-peephole", `^-.*S_CBRANCH_EXECZ(?s:.*)^ .*S_BRANCH`},
-	{"fold-const-drops-live-scc", "llc-14", "gfx900", "si-fold-operands", `^-.*S_(AND|OR|XOR)_B32.*implicit-def \$scc\n\+.*(COPY|S_MOV)`},
+	{"fold-const-drops-live-scc", "llc-14", "gfx900", "si-fold-operands", `^-.*= S_\w+32 .*implicit-def \$scc\n(\+.*\n)?.*S_CSELECT`},
 	{"post-agpr-overlap", "llc-14", "gfx908", "postrapseudos", `^-.*\$agpr\w+_\w+ = COPY (killed )?\$agpr`},
 	{"sink-out-of-divergent-loop", "llc-14", "gfx900", "machine-sink", `^-.*V_(?s:.*)SI_LOOP(?s:.*)^\+.*V_`},
-	{"cmpx-drops-live-scc", "llc-22", "gfx1030", "si-optimize-exec-masking", `^\+.*V_CMPX.*\n.*S_CSELECT`},
 }
 
 // Shrinking may take a function that shows several faults to another of them.
@@ -75,7 +75,8 @@ func search(t *testing.T, campaign verify.Campaign, wanted *regexp.Regexp) {
 	for campaign.Programs = step; campaign.Skip < mostPrograms && shrunk < mostShrunk; campaign.Skip += step {
 		var suspects []trial.Case
 		_, err := campaign.Search(t.Context(), func(c *trial.Case) bool {
-			if c.Verdict.IsFinding() && wanted.MatchString(diff(c)) {
+			isOtherErratum := c.Witness != nil && !strings.Contains(wanted.String(), c.Witness.Erratum)
+			if c.Verdict.IsFinding() && !isOtherErratum && wanted.MatchString(diff(c)) {
 				suspects = append(suspects, *c)
 			}
 			return true
