@@ -99,13 +99,16 @@ func tie(op *isa.Opcode, operands []prog.Operand) {
 }
 
 // meddle sometimes emits an instruction that reads or writes one of the
-// registers, or a word of it. It stands between the parts of a pattern.
+// registers or EXEC, or a word of it. It stands between the parts of a pattern.
 func (b *builder) meddle(registers ...prog.Operand) {
-	const meddlePercent, wordPercent = 22, 40
+	const meddlePercent, wordPercent, execPercent = 22, 40, 12
 	if !b.chance(meddlePercent) {
 		return
 	}
-	r := draw.OneOf(b.s, append(registers, b.execMask())...)
+	r := draw.OneOf(b.s, registers...)
+	if b.chance(execPercent) {
+		r = b.execMask()
+	}
 	if !r.IsReg() || r.Reg.File == isa.AGPR {
 		b.steps(1)
 		return

@@ -41,8 +41,9 @@ func withBallots(generate Generator) Generator {
 				b.Blocks[b.Block].Instrs = append(b.Blocks[b.Block].Instrs, in)
 				if mask := palette.LaneFlags(&in); mask != nil && mask.IsVirtual() && !mask.Has(prog.Dead) {
 					ballot, noMods := prog.Use(mask.Reg), prog.Imm(0)
+					set := prog.Imm(int64(draw.Between(s, 1, 63))) // so that two ballots seldom merge
 					mask.Reg = b.NewVReg(t.MaskClass())
-					b.Emit(opVIsUnequal, ballot, prog.Imm(0), b.Define(isa.VGPR32, opVSelectByMask, noMods, prog.Imm(0), noMods, prog.Imm(1), prog.Use(mask.Reg)))
+					b.Emit(opVIsUnequal, ballot, prog.Imm(0), b.Define(isa.VGPR32, opVSelectByMask, noMods, prog.Imm(0), noMods, set, prog.Use(mask.Reg)))
 				}
 			}
 		}

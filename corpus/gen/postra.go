@@ -43,7 +43,7 @@ func (b *builder) physicalCopy() {
 	if from == isa.AGPR && b.chance(writtenPercent) {
 		value := draw.OneOf(b.s, b.pick(vector), prog.Imm(b.inline(isa.I32)))
 		b.Emit(opWriteAccumulator, source.Part(isa.Sub(b.s.IntN(words), 1)), value)
-		b.meddle(value, value)
+		b.meddle(value)
 	}
 	b.Emit(opCopy, dst, source)
 }
@@ -80,7 +80,7 @@ var execShapes = shapes{
 // underExec ends a block with a switch of EXEC, marks the lanes that it leaves
 // on, and switches back. The switch gives the masks that it has touched.
 func (b *builder) underExec(change func() []prog.Operand) {
-	const readSCCPercent, carriedPercent = 3, 12
+	const readSCCPercent, carriedPercent = 3, 20
 	entry := prog.Use(isa.S(bankSizes[isa.SGPR], b.Target.MaskWords()))
 	b.Emit(b.Target.MaskOpcode("S_MOV"), entry, b.execMask())
 	b.nextBlock()
@@ -92,7 +92,9 @@ func (b *builder) underExec(change func() []prog.Operand) {
 			b.readSCC()
 		}
 	} else if b.chance(carriedPercent) {
-		b.Emit(b.maskTerminator("S_MOV"), b.pick(laneMask), draw.OneOf(b.s, masks...))
+		carried := b.pick(laneMask)
+		b.Emit(b.maskTerminator("S_MOV"), carried, draw.OneOf(b.s, masks...))
+		defer b.selectBy(carried)
 	}
 	hasSCC := b.isSet(b.scc)
 	b.nextBlock()

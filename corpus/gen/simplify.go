@@ -87,14 +87,14 @@ func (b *builder) bitsFor(typ isa.Type) int64 {
 
 // floatResult is an instruction of some float type, for the next to modify.
 func (b *builder) floatResult(typ isa.Type) (prog.Operand, bool) {
-	const attempts, likelyPercent = 12, 50
+	const attempts, likelyPercent, otherTypePercent = 12, 50, 10
 	for range attempts {
 		names := `V_\w*F(16|32|64)\w*`
 		if b.chance(likelyPercent) {
 			names = `V_(PK_)?(ADD|MUL|FMA|MAD|MAC|FMAC|MAX)_(MIX\w*_)?F(16|32|64)(_e64)?`
 		}
 		op := b.named(names)
-		if op.Takes(isa.Dst) && op.Takes(isa.Clamp) && op.Sig.Dst.Words(b.Target) == typ.Words(b.Target) && (op.Sig.Dst == typ || b.chance(100-likelyPercent)) {
+		if op.Takes(isa.Dst) && op.Takes(isa.Clamp) && op.Sig.Dst.Words(b.Target) == typ.Words(b.Target) && (op.Sig.Dst == typ || b.chance(otherTypePercent)) {
 			result := b.newResult(b.menu.classes[kindOf(typ, true)])
 			b.instruction(op, pin{isa.Dst, result}).Flags |= b.floatFlags()
 			return result, true
