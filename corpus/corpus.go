@@ -21,6 +21,18 @@ var kernelFiles embed.FS
 // is known to miscompile.
 const reproducers = "kernels/llvm"
 
+// tooEarlyFor tells code of an earlier stage, for the passes of LLVM's that do
+// not refuse it themselves.
+var tooEarlyFor = map[string]func(*prog.Function) bool{
+	"postrapseudos": hasVirtuals, "si-pre-emit-peephole": hasVirtuals, "si-lower-control-flow": hasPHIs,
+}
+
+func hasVirtuals(f *prog.Function) bool { return len(f.VRegs) > 0 }
+
+func hasPHIs(f *prog.Function) bool {
+	return slices.ContainsFunc(f.Blocks, func(b prog.Block) bool { return b.FirstNonPhi() > 0 })
+}
+
 // Kernels are the embedded functions that a target can run: those that need no
 // opcode, DPP control or wave size that it lacks. The caller may change them.
 func Kernels(t isa.Target) ([]*prog.Function, error) {
@@ -28,12 +40,15 @@ func Kernels(t isa.Target) ([]*prog.Function, error) {
 	return slices.DeleteFunc(all, isMalformed), err
 }
 
-// ForPass is Kernels and the reproducers for a pass, by LLVM's name for it. A
-// reproducer is at the stage of its own pass, so no other gets it.
+// ForPass is the kernels that suit a pass and, for one of LLVM's, its
+// reproducers. Those are at the stage of their own pass, so no other gets them.
 func ForPass(name string, t isa.Target) ([]*prog.Function, error) {
 	kernels, err := Kernels(t)
 	if err != nil {
 		return nil, err
+	}
+	if isTooEarly := tooEarlyFor[name]; isTooEarly != nil {
+		kernels = slices.DeleteFunc(kernels, isTooEarly)
 	}
 	files, err := fs.Glob(kernelFiles, reproducers+"/*/*.mir")
 	if err != nil {

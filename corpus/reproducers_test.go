@@ -76,7 +76,10 @@ func TestOurPassesKeepTheReproducers(t *testing.T) {
 				t.Fatal(err)
 			}
 			kernels, _ := corpus.Kernels(target)
-			for _, c := range run(t, b.Name, nil, functions[len(kernels):]) {
+			reproducers := slices.DeleteFunc(functions, func(f *prog.Function) bool {
+				return slices.ContainsFunc(kernels, func(kernel *prog.Function) bool { return kernel.Name == f.Name })
+			})
+			for _, c := range run(t, b.Name, nil, reproducers) {
 				if c.Verdict.IsFinding() {
 					t.Errorf("%s on %s for %v: %s", b.Name, c.Before.Name, target, c.Reason)
 				}
@@ -88,6 +91,13 @@ func TestOurPassesKeepTheReproducers(t *testing.T) {
 	}
 	if agreed == 0 {
 		t.Error("no pass changed a reproducer")
+	}
+}
+
+func TestALatePassGetsNoVirtualRegisters(t *testing.T) {
+	functions, err := corpus.ForPass("postrapseudos", isa.DefaultTarget)
+	if err != nil || len(functions) == 0 || slices.ContainsFunc(functions, func(f *prog.Function) bool { return len(f.VRegs) > 0 }) {
+		t.Errorf("got %d functions, %v", len(functions), err)
 	}
 }
 

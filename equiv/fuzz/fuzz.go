@@ -80,7 +80,7 @@ func (f *Fuzzer) newSession() (*session, error) {
 	if f.NoCorpus {
 		return s, nil
 	}
-	kernels, err := corpus.ForPass(trial.LLVMName(f.Pipelines[0].Passes[0]), f.Target)
+	kernels, err := corpus.ForPass(f.Pipelines[0].Passes[0], f.Target)
 	for _, kernel := range kernels {
 		s.give(kernel)
 	}

@@ -107,7 +107,7 @@ func (c *Campaign) Search(ctx context.Context, visit func(*trial.Case) (more boo
 	var kernels []*prog.Function
 	if !c.NoCorpus {
 		var err error
-		if kernels, err = corpus.ForPass(trial.LLVMName(c.Pipelines[0].Passes[0]), c.Target); err != nil {
+		if kernels, err = corpus.ForPass(c.Pipelines[0].Passes[0], c.Target); err != nil {
 			return nil, err
 		}
 	}
