@@ -55,6 +55,8 @@ func inBufferModes(prefix string, transfers []transfer, fields ...Slot) []Row {
 		mode.prefix, mode.space, mode.uses = prefix, Buffer, usesExec
 		newer := mode
 		newer.name, newer.on = "_VBUFFER"+mode.name, mode.on&GFX12
+		newer.after = slices.Clone(mode.after)
+		newer.after[len(mode.after)-len(resource)+1] = sgpr(SOffset, I32) // no constant fits its encoding
 		for _, t := range transfers {
 			t.access.Addressing = Addressing(kind)
 			if rows = newer.add(mode.add(rows, t), t); t.kind != Atomic && t.access.Addressing != BufferAddr64 {

@@ -56,7 +56,7 @@ func wholeWaveRows() []Row {
 			Slots: []Slot{vgpr(Dst, I32), field(Mods0), source(Src0, I32), field(Mods1), source(Src1, I32), sgpr(MaskSrc, Mask)},
 		},
 		// Only LLVM 19 and earlier have this one.
-		{Name: "V_SET_INACTIVE_B64", Kind: SetInactive, Slots: []Slot{vgpr(Dst, I64), source(Src0, I64), source(Src1, I64)}, Uses: usesExec, Traits: AnyImmediate},
+		{Name: "V_SET_INACTIVE_B64", Kind: SetInactive, Slots: []Slot{vgpr(Dst, I64), source(Src0, I64), source(Src1, I64)}, Uses: usesExec, Defs: []Reg{SCC}, Traits: AnyImmediate},
 	}
 	for _, z := range sizes {
 		ones := z.s0.Width().Mask()

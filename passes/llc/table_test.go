@@ -13,8 +13,17 @@ import (
 	"github.com/gcnsim/gcnsim/passes"
 )
 
-// unsatisfiable has a 32-bit source that LLVM 22 ties to its 16-bit result.
-const unsatisfiable = "V_FMAC_F16_t16_e64_dpp"
+// untestable are the opcodes that no function of one plain instruction takes through LLVM 22 and back.
+var untestable = map[string]string{
+	"V_FMAC_F16_t16_e64_dpp": "its 32-bit source is tied to its 16-bit result",
+	"V_SET_INACTIVE_B64":     "only older versions have it",
+	"INLINEASM":              "it needs its text",
+	"S_DELAY_ALU":            "its field comes back as a name",
+	"ADJCALLSTACKDOWN":       "it needs its ADJCALLSTACKUP",
+	"ADJCALLSTACKUP":         "it needs its ADJCALLSTACKDOWN",
+	"V_MOVRELS_B32_e32":      "it needs the tuple that it indexes",
+	"V_MOVRELD_B32_e32":      "it needs the tuple that it indexes",
+}
 
 // instance is a function that has op once, on undefined physical registers. It
 // is nil for an opcode whose operands its slots do not determine.
@@ -45,7 +54,7 @@ func operandFor(b *prog.Builder, op *isa.Opcode, i int) prog.Operand {
 		return prog.To(1)
 	case accepts&isa.AcceptVGPR != 0:
 		reg := isa.V(0, words) // the same throughout, which satisfies every tie
-		if op.Has(isa.True16) && slot.Type.Bits == 16 {
+		if (op.Has(isa.True16) || op.Kind != isa.ALU) && slot.Type.Bits == 16 {
 			reg.Part = isa.Lo16
 		}
 		return prog.Use(reg)
@@ -53,6 +62,8 @@ func operandFor(b *prog.Builder, op *isa.Opcode, i int) prog.Operand {
 		return prog.Use(isa.A(0, words))
 	case slot.Role == isa.DPPControl && b.Target.Is(isa.CDNA2Up):
 		return prog.Imm(int64(isa.RowShare)) // all that 64-bit operations take
+	case slot.Role == isa.SOffset && op.Family == isa.SMEM && op.Kind == isa.Store:
+		return prog.Use(isa.M0)
 	case slot.Type.IsMask:
 		return prog.Use(b.Target.VCC())
 	case accepts&isa.AcceptInline != 0 && (slot.Role != isa.Src0 || op.Kind != isa.WriteLane):
@@ -76,7 +87,7 @@ func TestLLVMTakesEveryOpcode(t *testing.T) {
 		}
 		var functions []*prog.Function
 		for _, op := range isa.Opcodes() {
-			if f := instance(target, op); f != nil && target.Is(op.On) && op.Name != unsatisfiable {
+			if f := instance(target, op); f != nil && target.Is(op.On) && untestable[op.Name] == "" {
 				functions = append(functions, f)
 			}
 		}
