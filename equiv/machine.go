@@ -15,11 +15,13 @@ import (
 
 // A machine runs one side of a comparison on one engine.
 type machine struct {
-	program micro.Program
-	wave    *exec.Wave
-	memory  sim.Sparse
-	races   *sim.RaceDetector // nil where races go unnoticed
-	audit   *auditor          // nil where illegal accesses do
+	program        micro.Program
+	wave           *exec.Wave
+	stackRegisters []isa.Reg
+	stackScale     uint64 // what they count for each byte of a lane
+	memory         sim.Sparse
+	races          *sim.RaceDetector // nil where races go unnoticed
+	audit          *auditor          // nil where illegal accesses do
 	group
 
 	isBefore      bool
@@ -139,6 +141,9 @@ func (p *pair) load(before, after *prog.Function, options micro.Options) error {
 
 func (m *machine) loadProgram(before *prog.Function) {
 	m.wave.Load(&m.program)
+	if m.stackRegisters = StackRegisters(&m.program); m.stackRegisters != nil {
+		m.stackScale = uint64(micro.StackPointer(m.program.Function, 1))
+	}
 	m.liveIns, m.globals, m.launch, m.loaded = m.liveIns[:0], m.globals[:0], nil, 1
 	m.pointsToStack = input.PointsToStack(before.ABI)
 	if before.Module != nil && len(before.Module.Globals) > 0 {
@@ -192,8 +197,8 @@ const stackSpacing = 0x1000
 func (m *machine) placeStack(base uint64) {
 	m.stackBase = base
 	m.wave.SetScalar(micro.FrameBase, 1, lane.Word{Val: base})
-	for _, r := range StackRegisters(&m.program) {
-		m.wave.SetScalar(micro.Reg(r.Index), 1, lane.Word{Val: uint64(micro.StackPointer(m.program.Function, uint32(base)))})
+	for _, r := range m.stackRegisters {
+		m.wave.SetScalar(micro.Reg(r.Index), 1, lane.Word{Val: base * m.stackScale})
 	}
 }
 

@@ -202,7 +202,9 @@ func (p *pair) compare(backend kernel.Backend) (t tally) {
 			p.comparePartly(&t, o.Before.Reg+word, o.After.Reg+word, active&^whole, myUndef)
 		}
 	}
-	if p.before.program.TouchesMemory || p.after.program.TouchesMemory {
+	if dwords, ok := p.before.memory.IsTwinOf(&p.after.memory); ok {
+		t.compared += 2 * 32 * dwords // as eachStoredSpot would, from each side
+	} else {
 		p.eachStoredSpot(func(_ spot, before, after lane.Word) {
 			t.add(before, after)
 			t.skipped = t.skipped || before.Undef != 0

@@ -98,6 +98,22 @@ func (m *Sparse) Written(yield func(Location, lane.Word) bool) {
 	}
 }
 
+// IsTwinOf reports whether both memories got the same defined stores, to
+// shared memory and in the same order, and to how many dwords. That is the usual
+// outcome of a comparison, and needs no look-ups.
+func (m *Sparse) IsTwinOf(other *Sparse) (dwords int, ok bool) {
+	if len(m.written) != len(other.written) {
+		return 0, false
+	}
+	for i := range m.written {
+		mine, theirs := &m.written[i], &other.written[i]
+		if mine.Location != theirs.Location || mine.value != theirs.value || mine.undef|theirs.undef != 0 || mine.Space == isa.Private {
+			return 0, false
+		}
+	}
+	return len(m.written), true
+}
+
 // A span is up to four bytes, which may straddle two dwords.
 type span struct {
 	first Location

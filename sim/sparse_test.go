@@ -81,3 +81,22 @@ func TestRaces(t *testing.T) {
 		}
 	}
 }
+
+func TestTwins(t *testing.T) {
+	stored := func(space isa.Space, value uint32) *Sparse {
+		memory, a := &Sparse{Initial: filledWithOnes}, strided(space, 7, 0, 4, 4)
+		a.Data[0][2] = value
+		if err := memory.Store(a); err != nil {
+			t.Fatal(err)
+		}
+		return memory
+	}
+	if dwords, ok := stored(isa.Global, 1).IsTwinOf(stored(isa.Global, 1)); !ok || dwords != 3 {
+		t.Errorf("equal stores give %d, %v", dwords, ok)
+	}
+	for name, other := range map[string]*Sparse{"value": stored(isa.Global, 2), "space": stored(isa.Local, 1), "number": {}} {
+		if _, ok := stored(isa.Global, 1).IsTwinOf(other); ok {
+			t.Errorf("another %s goes unnoticed", name)
+		}
+	}
+}

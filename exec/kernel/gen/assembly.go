@@ -112,7 +112,11 @@ func chunkBody(code *lane.Code, u *unit, pool *constantPool, first int) (lines [
 		if u.hasMaskRegs {
 			extract = "VPMOVD2M %0, K1\nKMOVW K1, BX"
 		}
-		results = append(results, result{values[code.Flag].lo, fmt.Sprintf("%s\nSHLQ $%d, R12\nORQ BX, R12", extract, u.lanes)})
+		flag := values[code.Flag].lo
+		if inverse := flag.inverse(); inverse != nil { // cheaper to invert as bits
+			flag, extract = inverse, fmt.Sprintf("%s\nXORL $%d, BX", extract, 1<<u.lanes-1)
+		}
+		results = append(results, result{flag, fmt.Sprintf("%s\nSHLQ $%d, R12\nORQ BX, R12", extract, u.lanes)})
 	}
 	return schedule(u, results)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -140,7 +141,20 @@ func (g *graph) xor(a, b *node) *node {
 	return g.algebraic("VPXOR"+g.logicalSuffix, a, b, 0, func(a, b uint32) uint32 { return a ^ b })
 }
 
-func (g *graph) not(a *node) *node { return g.xor(a, g.k(ones)) }
+func (g *graph) not(a *node) *node {
+	if inverse := a.inverse(); inverse != nil {
+		return inverse
+	}
+	return g.xor(a, g.k(ones))
+}
+
+// inverse is the node that n is the complement of, or nil.
+func (n *node) inverse() *node {
+	if strings.HasPrefix(n.text, "VPXOR") && n.args[0].is(ones) {
+		return n.args[1]
+	}
+	return nil
+}
 
 // shift is "VPSLL", "VPSRL" or "VPSRA". A count above 31 shifts every bit out.
 func (g *graph) shift(stem string, a, count *node) *node {
@@ -180,7 +194,7 @@ func (g *graph) ltU(a, b *node) *node {
 	if b.is(0) || a == b {
 		return g.k(0)
 	}
-	return g.ltS(g.xor(a, g.k(1<<31)), g.xor(b, g.k(1<<31)))
+	return g.not(g.eq(g.op("VPMAXUD", a, b), a))
 }
 
 func (g *graph) choose(condition, yes, no *node) *node {
@@ -189,6 +203,8 @@ func (g *graph) choose(condition, yes, no *node) *node {
 		return no
 	case condition.is(ones):
 		return yes
+	case condition.inverse() != nil:
+		return g.choose(condition.inverse(), no, yes)
 	case no.is(0):
 		return g.and(condition, yes)
 	case g.hasMaskRegs:
