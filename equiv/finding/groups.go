@@ -23,12 +23,15 @@ type group struct {
 	count    int
 }
 
-// enough is how many cases end a run that has no set size. Confirming a
-// difference costs as much as checking a hundred programs.
-const enough = 64
+// This many cases end a run that has no set size, since confirming a difference
+// costs as much as checking ten programs. llc gets longer: it has several faults
+// at once, and a noisy one must not hide the rare ones.
+const enough, enoughWithLLC = 64, 192
 
 // AreEnough reports whether more programs would mostly add waiting.
-func (g *Groups) AreEnough() bool { return g.cases >= enough || g.hung }
+func (g *Groups) AreEnough() bool {
+	return g.hung || g.cases >= enoughWithLLC || g.cases >= enough && g.list[0].smallest.Pipeline.Compiler == nil
+}
 
 // Add takes a case if it is a finding that the baseline does not share.
 func (g *Groups) Add(c *trial.Case) {

@@ -31,7 +31,7 @@ type Campaign struct {
 	Skip      int // the number of the first generated program
 
 	// A campaign ends at whichever of these is set and comes first. With
-	// neither, it ends after DefaultPrograms, or sooner if a built-in pass fails on many.
+	// neither, it ends after DefaultPrograms, or sooner if many fail.
 	Programs int
 	Time     time.Duration
 }
