@@ -183,6 +183,10 @@ func (d *describer) circumstances() (needs []string) {
 			}
 		}
 	}
+	if slices.Contains(needs, unwrittenLanes) {
+		// It is beside the point whether their old value came out of a tuple.
+		return slices.DeleteFunc(needs, func(need string) bool { return need == subRegister })
+	}
 	// A tuple of constants and one wide constant come to the same.
 	if slices.Contains(needs, wideConstant) || slices.Contains(needs, constant) && slices.Contains(needs, subRegister) {
 		needs = append(slices.DeleteFunc(needs, func(need string) bool { return need == constant }), wideConstant)
