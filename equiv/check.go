@@ -36,6 +36,9 @@ type Options struct {
 	// OpaqueImages compares image reads as unknown functions of their operands,
 	// where the pass rewrote one. Otherwise they are unsupported.
 	OpaqueImages bool
+	// MaxHangs, if not 0, is after how many runs out of steps a pair is given
+	// up as inconclusive.
+	MaxHangs int
 }
 
 // DefaultInputs is enough to meet every style of input under a full and under
@@ -73,6 +76,7 @@ type Checker struct {
 type progress struct {
 	Result
 	replays, probes   int
+	hangs             int
 	conventionChecked bool
 	ranOut            bool // "before" did, of steps
 	excused           int  // inputs whose difference another reading of the hardware takes away
@@ -150,6 +154,9 @@ func (c *Checker) compare(before, after *prog.Function, given []*input.Input, dr
 	c.before, c.after, c.preciseLoaded, c.progress = before, after, false, progress{}
 	c.inputs.Start(before)
 	for n := 0; n < len(given)+drawn && c.Witness == nil; n++ {
+		if c.hangs > 0 && c.hangs == c.options.MaxHangs {
+			return Result{Verdict: Inconclusive, Reason: "too many inputs run out of steps"}
+		}
 		if n < len(given) {
 			c.try(c.inputs.Adapt(given[n]))
 		} else {
@@ -193,7 +200,7 @@ func afterLimit(before *machine) int { return minSteps + slowdown*before.retired
 func (c *Checker) try(in *input.Input) {
 	p := &c.fast
 	cause := p.before.run(in, chance{}, c.beforeLimit(in))
-	c.WaveInstructions += p.before.retired()
+	c.count(p.before, cause)
 	if cause != exec.Exited {
 		// The fast engine may have taken a partly defined value for undefined.
 		if cause != exec.OutOfSteps && cause != exec.Refused && c.mayReplay() {
@@ -205,7 +212,7 @@ func (c *Checker) try(in *input.Input) {
 	}
 	cause = p.after.run(in, chance{}, afterLimit(p.before))
 	c.Inputs++
-	c.WaveInstructions += p.after.retired()
+	c.count(p.after, cause)
 	if cause == exec.OutOfSteps && c.doubt != "" {
 		return // one search for a repeated state is enough
 	}
@@ -223,6 +230,13 @@ func (c *Checker) try(in *input.Input) {
 		c.credit(p, in, t)
 	}
 	c.checkConvention(in)
+}
+
+func (c *Checker) count(m *machine, cause exec.Cause) {
+	c.WaveInstructions += m.retired()
+	if cause == exec.OutOfSteps {
+		c.hangs++
+	}
 }
 
 // hideNaNs follows a suspicion that came to nothing. Its usual cause is the

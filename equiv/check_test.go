@@ -104,6 +104,16 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestGivingUpOnHangsIsNoAgreement(t *testing.T) {
+	// Both sides loop for ever where s0 is odd.
+	r := rewrite{code: "bb.1:; S_BITCMP1_B32 s0, 0; S_CBRANCH_SCC1 %bb.1; bb.2:; v0 = V_ADD_U32_e32 {v0, v1|v1, v0}" + returnV0}
+	for maxHangs, want := range map[int]equiv.Verdict{0: equiv.Agree, 1: equiv.Inconclusive} {
+		if got := equiv.NewChecker(equiv.Options{MaxHangs: maxHangs}).Check(r.side(t, "$1"), r.side(t, "$2")); got.Verdict != want {
+			t.Errorf("with at most %d hangs: got %v (%s), want %v", maxHangs, got.Verdict, got.Reason, want)
+		}
+	}
+}
+
 func TestAWitnessSurvivesJSON(t *testing.T) {
 	r := rewrite{code: "v2 = V_NOT_B32_e32 v2; v0 = V_{ADD|SUB}_U32_e32 s3, v1; v0 = V_XOR_B32_e32 v0, v2" + returnV0}
 	before, after, checker := r.side(t, "$1"), r.side(t, "$2"), equiv.NewChecker(equiv.Options{})

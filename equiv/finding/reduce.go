@@ -17,6 +17,8 @@ import (
 func Reduce(ctx context.Context, options trial.Options, c trial.Case) (*Finding, error) {
 	// The failure may be in lanes that only the precise engine compares.
 	options.Replays = max(options.Replays, 1)
+	// Many a cut makes a loop endless, and a candidate may always be passed over.
+	options.MaxHangs = 2
 	r := reducer{runner: trial.NewRunner(trial.Options{Options: options.Options}), best: c}
 	if c.Pipeline.Pass != nil {
 		if err := r.blame(ctx); err != nil {
