@@ -42,6 +42,20 @@ func Benchmark(b *testing.B, rewrite passes.Rewrite, generate func(draw.Source, 
 	}
 }
 
+// ChangesHalf checks, on every target, that a pass changes at least half of the
+// generated programs, and that LLVM's verifier accepts all the results.
+func ChangesHalf(t *testing.T, rewrite passes.Rewrite, generate func(draw.Source, isa.Target) *prog.Function) {
+	t.Helper()
+	const programs = 80
+	for _, target := range Targets(t) {
+		changed := Changed(t, rewrite, generate, target, programs)
+		if len(changed) < programs/2 {
+			t.Fatalf("%v: only %d of %d programs changed", target, len(changed), programs)
+		}
+		LLVMAccepts(t, changed, VersionsFor(target)...)
+	}
+}
+
 // ChangesAThird checks, in both wave sizes, that a pass changes at least a
 // third of the generated programs, and that LLVM's verifier accepts a sample of
 // the results.

@@ -9,14 +9,7 @@ import (
 )
 
 func TestChangesMostProgramsIntoWhatLLVMAccepts(t *testing.T) {
-	const programs = 80
-	for _, target := range passtest.Targets(t) {
-		changed := passtest.Changed(t, Builtin.New("", ""), gen.Foldable, target, programs)
-		if len(changed) < programs/2 {
-			t.Fatalf("%v: only %d of %d programs changed", target, len(changed), programs)
-		}
-		passtest.LLVMAccepts(t, changed, passtest.VersionsFor(target)...)
-	}
+	passtest.ChangesHalf(t, Builtin.New("", ""), gen.Foldable)
 }
 
 func TestKeepsBehaviour(t *testing.T) { behaviour.IsKept(t, Builtin, gen.Foldable) }
