@@ -14,7 +14,7 @@ func (w *Wave) Spoil(op *micro.Op) {
 	lanes := w.lanes(op.Lanes)
 	for r := dst.Reg; r < dst.Reg+micro.Reg(dst.Words); r++ {
 		if dst.File == micro.Scalar {
-			w.scalars[r].undef = allBits
+			w.undefScalars[r] = allBits
 			continue
 		}
 		w.undefLanes[r] |= lanes
@@ -26,7 +26,7 @@ func (w *Wave) Spoil(op *micro.Op) {
 	}
 	switch {
 	case hasFlag && op.Kind == micro.ScalarALU:
-		w.scalars[op.Flag].undef |= 1
+		w.undefScalars[op.Flag] |= 1
 	case hasFlag:
 		w.SetMask(op.Flag, lane.Word{Val: w.Mask(op.Flag).Val, Undef: lanes})
 	}
@@ -34,17 +34,17 @@ func (w *Wave) Spoil(op *micro.Op) {
 
 // A Snapshot is the position and the register values of a wave.
 type Snapshot struct {
-	pc      int
-	scalars []cell
-	vectors []Vec
+	pc                    int
+	scalars, undefScalars []uint32
+	vectors               []Vec
 }
 
 // Snapshot copies w's state.
 func (w *Wave) Snapshot() Snapshot {
-	return Snapshot{w.pc, slices.Clone(w.scalars), slices.Clone(w.vectors)}
+	return Snapshot{w.pc, slices.Clone(w.scalars), slices.Clone(w.undefScalars), slices.Clone(w.vectors)}
 }
 
 // IsAt reports whether w is in a state that it was in before.
 func (w *Wave) IsAt(s Snapshot) bool {
-	return w.pc == s.pc && slices.Equal(w.scalars, s.scalars) && slices.Equal(w.vectors, s.vectors)
+	return w.pc == s.pc && slices.Equal(w.scalars, s.scalars) && slices.Equal(w.undefScalars, s.undefScalars) && slices.Equal(w.vectors, s.vectors)
 }

@@ -21,12 +21,8 @@ type Memory interface {
 	Update(a *Access, next func(n int, old lane.Word) lane.Word) error
 }
 
-// OpenLDS lets the fast engine reach LDS without going through Memory, which
-// costs more than the access itself.
-type OpenLDS struct {
-	Data   []byte // nil unless every bit is defined
-	Stores int    // counts those that the engine made
-}
+// OpenLDS lets the fast engine reach LDS without going through Memory.
+type OpenLDS = kernel.OpenLDS
 
 // An Access is one instruction's traffic with memory. A scalar instruction
 // comes as one lane for each dword.
@@ -100,23 +96,23 @@ var DwordOffsets = func() (offsets Vec) {
 	return offsets
 }()
 
-// accessMemory gives nil if the wave can go on. It fills in the Access field by
-// field, since copying one that was just put together stalls the processor.
-func (w *Wave) accessMemory(op *micro.Op) *Stop {
+// accessMemory fills in the Access field by field,
+// since copying one that was just put together stalls the processor.
+func (w *Wave) accessMemory(op *micro.Op) Stop {
 	if w.access == nil {
 		w.access, w.staging = &Access{Undef: new([4]Vec)}, new([4]Vec)
 	}
-	a, base := w.access, w.cellsAt(op.Access.Base)
+	a, base := w.access, w.scalarPair(op.Access.Base)
 	a.Space, a.Bytes, a.Lanes, a.Scalar = op.Access.Space, op.Access.Bytes, w.lanes(op.Lanes), op.Access.Scalar
-	a.Base, a.Lo, a.Hi, a.HasUndef, a.Blame = base.value()+uint64(op.Imm), &w.vectors[op.Src[0]], &w.vectors[op.Src[1]], false, 0
+	a.Base, a.Lo, a.Hi, a.HasUndef, a.Blame = base.Val+uint64(op.Imm), &w.vectors[op.Src[0]], &w.vectors[op.Src[1]], false, 0
 	a.Data, a.IsNarrow = w.dataOf(op), op.Src[1] == micro.VectorZero
 	if a.Scalar {
 		a.Lanes, a.Bytes, a.Lo = a.Lanes&(1<<a.Words()-1), min(a.Bytes, 4), &DwordOffsets
 		a.Base &^= uint64(a.Bytes - 1)
 	}
-	wild := w.undefLanes[op.Src[0]] | w.undefLanes[op.Src[1]] | -min(base.undef(), 1)
+	wild := w.undefLanes[op.Src[0]] | w.undefLanes[op.Src[1]] | -min(base.Undef, 1)
 	if wild &= a.Lanes; wild != 0 && !w.pressOn() {
-		return &Stop{Cause: UndefinedAddress, Op: op, Lane: bits.TrailingZeros64(wild)}
+		return Stop{Cause: UndefinedAddress, Op: op, Lane: uint8(bits.TrailingZeros64(wild))}
 	}
 
 	var err error
@@ -132,9 +128,10 @@ func (w *Wave) accessMemory(op *micro.Op) *Stop {
 		err = w.Memory.Update(a, func(n int, old lane.Word) lane.Word { return w.combine(op, n, old) })
 	}
 	if err != nil {
-		return &Stop{Cause: MemoryFault, Op: op, Lane: a.Blame, Err: err}
+		return Stop{Cause: MemoryFault, Op: op, Lane: uint8(a.Blame), Err: err}
 	}
-	return nil
+	w.pc++
+	return Stop{Op: op}
 }
 
 // receive moves loaded data into the destination.
@@ -145,7 +142,7 @@ func (w *Wave) receive(op *micro.Op, a *Access) {
 	case a.Scalar:
 		for rest := a.Lanes; rest != 0; rest &= rest - 1 {
 			n := bits.TrailingZeros64(rest) & 63
-			w.scalars[int(op.Dst)+n] = cell{value: a.Data[0][n]}
+			w.scalars[int(op.Dst)+n], w.undefScalars[int(op.Dst)+n] = a.Data[0][n], 0
 		}
 	case w.precise:
 		w.receiveByLane(op, a)
@@ -194,9 +191,9 @@ func (w *Wave) receiveByLane(op *micro.Op, a *Access) {
 func (w *Wave) send(op *micro.Op, a *Access) {
 	if a.Scalar {
 		for n := range a.EachLane {
-			source := w.scalars[op.Src[2]+micro.Reg(n)]
-			a.Data[0][n] = source.value
-			a.MarkUndefined(0, n, source.undef)
+			source := op.Src[2] + micro.Reg(n)
+			a.Data[0][n] = w.scalars[source]
+			a.MarkUndefined(0, n, w.undefScalars[source])
 		}
 		return
 	}

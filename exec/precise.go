@@ -16,6 +16,10 @@ func bitOf(x lane.Word, n int) lane.Word {
 func (w *Wave) interpretScalar(op *micro.Op) {
 	args := lane.Args{w.scalarPair(op.Src[0]), w.scalarPair(op.Src[1]), w.scalarPair(op.Src[2]), w.scalarPair(op.Cond)}
 	value, flag := w.interpreter.Eval(op.Fn, &args)
+	w.deliverScalar(op, value, flag)
+}
+
+func (w *Wave) deliverScalar(op *micro.Op, value, flag lane.Word) {
 	if op.Fn.Value != lane.Absent {
 		w.SetScalar(op.Dst, int(op.Fn.ValueWidth/32), value)
 	}
@@ -29,14 +33,12 @@ func (w *Wave) interpretScalar(op *micro.Op) {
 // the portable kernel, which calls the same primitives as the interpreter.
 func (w *Wave) preciseVector(op *micro.Op) {
 	lanes, condition, words := w.lanes(op.Lanes), w.Mask(op.Cond), int(op.Fn.ValueWidth/32)
-	if words == 1 && shapeOf(op.Fn) == copies {
+	if words == 1 && op.Fn.Shape == lane.Copies {
 		w.copyLanes(op.Dst, op.Src[0], lanes)
 		return
 	}
-	var call kernel.Call
-	call.Bind(kernel.Portable, op.Fn, w.program.Function.Target.Lanes, w.pair(op.Src[0]), w.pair(op.Src[1]), w.pair(op.Src[2]))
 	results := w.pair(w.spare)
-	flags := call.Run(results, condition.Val)
+	flags := w.compute(op, results, condition.Val)
 
 	delicate := condition.Undef & -uint64(op.Fn.Params[lane.M])
 	for p, source := range op.Src {
@@ -102,7 +104,13 @@ func (w *Wave) interpretLanes(op *micro.Op, lanes uint64, condition lane.Word) (
 	return mask
 }
 
-func (w *Wave) interpretShuffle(op *micro.Op) {
+func (w *Wave) preciseBroadcast(op *micro.Op) {
+	for n := range EachLane(w.lanes(op.Lanes)) {
+		w.SetLane(op.Dst, 1, n, w.Scalar(op.Src[0], 1))
+	}
+}
+
+func (w *Wave) preciseShuffle(op *micro.Op) {
 	readable, allowed := w.lanes(op.Cond), uint64(op.Imm)&op.Perm.Fed
 	var took uint64
 	for n := range EachLane(w.lanes(op.Lanes)) {

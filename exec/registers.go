@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"github.com/gcnsim/gcnsim/exec/kernel"
 	"github.com/gcnsim/gcnsim/exec/micro"
 	"github.com/gcnsim/gcnsim/isa/lane"
 )
@@ -12,16 +13,30 @@ func (w *Wave) Scalar(r micro.Reg, words int) lane.Word {
 }
 
 func (w *Wave) scalarPair(r micro.Reg) lane.Word {
-	cells := w.cellsAt(r)
-	return lane.Word{Val: cells.value(), Undef: cells.undef()}
+	return lane.Word{Val: joined(w.scalars, r), Undef: joined(w.undefScalars, r)}
 }
+
+func joined(words []uint32, r micro.Reg) uint64 {
+	pair := (*[2]uint32)(words[r:])
+	return uint64(pair[0]) | uint64(pair[1])<<32
+}
+
+func (w *Wave) pair(r micro.Reg) *kernel.Pair { return (*kernel.Pair)(w.vectors[r:]) }
 
 // SetScalar writes one or two scalar words.
 func (w *Wave) SetScalar(r micro.Reg, words int, x lane.Word) {
-	w.scalars[r] = cell{uint32(x.Val), uint32(x.Undef)}
 	if words == 2 {
-		w.scalars[r+1] = cell{uint32(x.Val >> 32), uint32(x.Undef >> 32)}
+		split(w.scalars, r, x.Val)
+		split(w.undefScalars, r, x.Undef)
+	} else {
+		w.scalars[r], w.undefScalars[r] = uint32(x.Val), uint32(x.Undef)
 	}
+}
+
+// split compiles to one store, so that a load of the pair need not wait for two.
+func split(words []uint32, r micro.Reg, x uint64) {
+	pair := (*[2]uint32)(words[r:])
+	pair[0], pair[1] = uint32(x), uint32(x>>32)
 }
 
 // Mask reads a lane mask.
@@ -31,7 +46,7 @@ func (w *Wave) Mask(r micro.Reg) lane.Word {
 }
 
 // lanes reads a lane mask that is known to be defined.
-func (w *Wave) lanes(r micro.Reg) uint64 { return w.cellsAt(r).value() & w.allLanes }
+func (w *Wave) lanes(r micro.Reg) uint64 { return joined(w.scalars, r) & w.allLanes }
 
 // SetMask writes a lane mask.
 func (w *Wave) SetMask(r micro.Reg, x lane.Word) { w.SetScalar(r, 1+int(w.allLanes>>63), x) }

@@ -24,11 +24,11 @@ const (
 	Refused // it met something that is not modelled
 )
 
-// A Stop is the end of a Run or a Step.
+// A Stop is the end of a Run or a Step. It is small enough to stay in registers.
 type Stop struct {
 	Cause Cause
+	Lane  uint8 // to blame, for UndefinedAddress and MemoryFault
 	Op    *micro.Op
-	Lane  int   // to blame, for UndefinedAddress and MemoryFault
 	Err   error // for MemoryFault and Refused
 }
 
@@ -43,19 +43,15 @@ func (s Stop) String() string {
 	}[s.Cause]
 }
 
+// threadSteps is about how long assembly runs before the scheduler gets a chance.
+const threadSteps = 1 << 16
+
 // Run executes until the wave stops. A loop stops it once it has retired more
 // than limit instructions since Reset.
 func (w *Wave) Run(limit int) Stop {
 	for {
-		if !w.precise {
-			if _, stop := w.runFast(false, limit); stop != nil {
-				return *stop
-			}
-			// Barriers are frequent, and the way through execute is long.
-			if op := w.Next(); op.Kind == micro.Barrier {
-				w.pc++
-				return Stop{Cause: AtBarrier, Op: op}
-			}
+		if w.thread != nil {
+			w.pc, w.retired = w.thread.Run(w.pc, w.retired, min(limit, w.retired+threadSteps), w.LDS)
 		}
 		if stop := w.execute(limit); stop.Cause != Stepped {
 			return stop
@@ -65,13 +61,9 @@ func (w *Wave) Run(limit int) Stop {
 
 // Step is Run for one micro-operation, which it returns in Stop.Op.
 func (w *Wave) Step(limit int) Stop {
-	op := &w.program.Ops[w.pc]
-	if !w.precise {
-		if ran, stop := w.runFast(true, limit); stop != nil {
-			return *stop
-		} else if ran {
-			return Stop{Op: op}
-		}
+	if op := w.Next(); w.thread != nil && !op.IsJump() && w.thread.Step(w.pc, w.LDS) {
+		w.pc++
+		return Stop{Op: op}
 	}
 	return w.execute(limit)
 }
@@ -82,22 +74,19 @@ func (w *Wave) Next() *micro.Op { return &w.program.Ops[w.pc] }
 // Retired counts the instructions executed since Reset.
 func (w *Wave) Retired() int { return w.retired + int(w.Next().Instr) + 1 }
 
-// execute runs one op of any kind. The fast engine comes here for all that is
-// rare, and for scalars with undefined bits.
+// execute runs one op of any kind, in Go.
 func (w *Wave) execute(limit int) Stop {
 	op := &w.program.Ops[w.pc]
 	stop := Stop{Op: op}
 	switch op.Kind {
 	case micro.ScalarALU:
-		w.interpretScalar(op)
+		w.byEngine(op, (*Wave).fastScalar, (*Wave).interpretScalar)
 	case micro.VectorALU:
-		w.preciseVector(op)
+		w.byEngine(op, (*Wave).fastVector, (*Wave).preciseVector)
 	case micro.Broadcast:
-		for n := range EachLane(w.lanes(op.Lanes)) {
-			w.SetLane(op.Dst, 1, n, w.Scalar(op.Src[0], 1))
-		}
+		w.byEngine(op, (*Wave).fastBroadcast, (*Wave).preciseBroadcast)
 	case micro.Shuffle:
-		w.interpretShuffle(op)
+		w.byEngine(op, (*Wave).fastShuffle, (*Wave).preciseShuffle)
 	case micro.Gather:
 		w.gather(op)
 	case micro.Scatter:
@@ -105,9 +94,7 @@ func (w *Wave) execute(limit int) Stop {
 	case micro.ReadLane:
 		w.readLane(op)
 	case micro.Load, micro.Store, micro.Atomic:
-		if failed := w.accessMemory(op); failed != nil {
-			return *failed
-		}
+		return w.accessMemory(op)
 	case micro.Require:
 		stop.Cause = w.require(op.Cond)
 	case micro.Refuse:
@@ -128,6 +115,14 @@ func (w *Wave) execute(limit int) Stop {
 		w.pc++
 	}
 	return stop
+}
+
+func (w *Wave) byEngine(op *micro.Op, fast, precise func(*Wave, *micro.Op)) {
+	if w.precise {
+		precise(w, op)
+	} else {
+		fast(w, op)
+	}
 }
 
 // pressOn is asked when something that must be defined is not.

@@ -33,42 +33,34 @@ type Wave struct {
 	precise bool
 
 	program  *micro.Program
-	steps    []step // the program's ops, bound to this wave's registers
+	thread   *kernel.Thread // the program in assembly; nil in the precise engine and the portable back end
 	allLanes uint64
 	pc       int
 	retired  int
 	pressed  bool
 
-	scalars    []cell
-	vectors    []Vec
-	undefLanes []uint64 // by vector register: the lanes with any undefined bit
-	undefBits  []Vec    // by vector register, in the precise engine
+	scalars      []uint32
+	undefScalars []uint32 // their undefined bits
+	vectors      []Vec
+	undefLanes   []uint64 // by vector register: the lanes with any undefined bit
+	undefBits    []Vec    // by vector register, in the precise engine
 
-	initialScalars    []cell
-	initialUndefLanes []uint64
-	spare             micro.Reg // two vector words past the program's, for results on their way
+	initialScalars, initialUndefScalars []uint32
+	initialUndefLanes                   []uint64
+	spare                               micro.Reg // two vector words past the program's, for results on their way
 
-	shuffles    map[*micro.Permutation]*kernel.Shuffle
+	call        kernel.Call
 	interpreter lane.Interpreter
 	laneArgs    []lane.Args // the interpreter's operands
 	access      *Access
 	staging     *[4]Vec // for data that memory cannot take straight from or to its registers
 }
 
-// A cell is a scalar word, with a mask of its undefined bits.
-type cell struct{ value, undef uint32 }
-
-// A cellPair is two scalar words, the low one first.
-type cellPair [2]cell
-
-func (c *cellPair) value() uint64 { return uint64(c[0].value) | uint64(c[1].value)<<32 }
-func (c *cellPair) undef() uint64 { return uint64(c[0].undef) | uint64(c[1].undef)<<32 }
-
 const allBits = ^uint32(0)
 
 // NewFast makes a wave for the fast engine.
 func NewFast(backend kernel.Backend) *Wave {
-	return &Wave{backend: backend, shuffles: map[*micro.Permutation]*kernel.Shuffle{}}
+	return &Wave{backend: backend, thread: kernel.NewThread(backend)}
 }
 
 // NewPrecise makes a wave for the precise engine.
@@ -93,13 +85,15 @@ func (w *Wave) Load(p *micro.Program) {
 	w.program, w.allLanes, w.spare = p, p.Function.Target.AllLanes(), micro.Reg(p.NumVectors)
 	// A word of padding lets any scalar be read as the start of a pair.
 	w.scalars, w.initialScalars = resized(w.scalars, p.NumScalars+1), resized(w.initialScalars, p.NumScalars+1)
+	w.undefScalars, w.initialUndefScalars = resized(w.undefScalars, p.NumScalars+1), resized(w.initialUndefScalars, p.NumScalars+1)
 	numVectors := p.NumVectors + len(w.staging) // a spare pair, and room for any register to start four
 	w.vectors = resized(w.vectors, numVectors)
 	w.undefLanes, w.initialUndefLanes = resized(w.undefLanes, numVectors), resized(w.initialUndefLanes, numVectors)
 
-	fill(w.initialScalars, cell{undef: allBits})
+	clear(w.initialScalars)
+	fill(w.initialUndefScalars, allBits)
 	for _, c := range p.ScalarConstants {
-		w.initialScalars[c.Reg] = cell{value: c.Value}
+		w.initialScalars[c.Reg], w.initialUndefScalars[c.Reg] = c.Value, 0
 	}
 	fill(w.initialUndefLanes, ^uint64(0))
 	for _, c := range p.VectorConstants {
@@ -111,8 +105,8 @@ func (w *Wave) Load(p *micro.Program) {
 
 	if w.precise {
 		w.undefBits = resized(w.undefBits, numVectors)
-	} else {
-		w.bind()
+	} else if w.thread != nil {
+		w.thread.Load(p, kernel.Registers{Scalars: w.scalars, UndefBits: w.undefScalars, Vectors: w.vectors, UndefLanes: w.undefLanes, Spare: w.pair(w.spare)})
 	}
 }
 
@@ -136,6 +130,7 @@ func fill[T any](s []T, value T) {
 func (w *Wave) Reset(seed uint64) {
 	w.pc, w.retired, w.pressed = 0, 0, false
 	copy(w.scalars, w.initialScalars)
+	copy(w.undefScalars, w.initialUndefScalars)
 	copy(w.undefLanes, w.initialUndefLanes)
 	if w.precise {
 		w.fillWithRubbish(seed)
@@ -143,14 +138,14 @@ func (w *Wave) Reset(seed uint64) {
 }
 
 func (w *Wave) fillWithRubbish(seed uint64) {
-	for r := range w.scalars {
-		if c := &w.scalars[r]; c.undef != 0 {
-			c.value = Rubbish(seed, uint64(r))
+	for r, undef := range w.undefScalars {
+		if undef != 0 {
+			w.scalars[r] = Rubbish(seed, uint64(r))
 		}
 	}
-	unspecified := cell{undef: allBits}
+	var unspecified uint32
 	if w.program.Readings()&micro.UnspecifiedBitsAreSet != 0 {
-		unspecified.value = allBits
+		unspecified = allBits
 	}
 	fill(w.scalars[micro.ScalarUnspecified:micro.ScalarUnspecified+2], unspecified)
 	var pattern, allUndefined Vec

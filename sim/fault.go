@@ -46,7 +46,7 @@ func (f *Fault) Unwrap() error { return f.Err }
 
 func siteOf(w *exec.Wave, stop exec.Stop) Site {
 	p, op := w.Program(), stop.Op
-	site := Site{Function: p.Function, Lane: stop.Lane}
+	site := Site{Function: p.Function, Lane: int(stop.Lane)}
 	if op.Instr >= 0 {
 		site.Function, site.Instr = p.FunctionOf(op.Instr), p.Instrs[op.Instr]
 	}

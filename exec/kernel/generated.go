@@ -15,9 +15,9 @@ func scalar003793f8599002fa(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector003793f8599002fa(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.F16ToF32(32, v0) & 0xffffffff
 		v2 := b.narrow(n)
@@ -37,9 +37,9 @@ func scalar009eaff38460389b(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector009eaff38460389b(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Eq(32, v0, v1) & 1
@@ -87,8 +87,8 @@ func scalar019dbed123820075(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector019dbed123820075(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
 		v4 := prim.Eq(32, v2, 0x0) & 1
@@ -129,9 +129,9 @@ func vector019dbed123820075(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector01e1f6b7f62deef7(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -159,9 +159,9 @@ func scalar01e6b5ced6f05170(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector01e6b5ced6f05170(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7f800000, v3) & 1
@@ -178,9 +178,9 @@ func vector01e6b5ced6f05170(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector021aaba835c38c42(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.FEq64(64, v0, v1) & 1
@@ -221,9 +221,9 @@ func scalar02683da03df26091(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector02683da03df26091(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v2 := a.narrow(n)
 		v4 := prim.And(32, v2, 0x7fff) & 0xffffffff
@@ -257,9 +257,9 @@ func vector02683da03df26091(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector02e811b3095ced6e(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -279,9 +279,9 @@ func scalar03cf56f1b5003121(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector03cf56f1b5003121(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.And(32, v0, v1) & 0xffffffff
@@ -291,9 +291,9 @@ func vector03cf56f1b5003121(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector0461d71330a15d13(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := prim.F16ToF32(32, v0) & 0xffffffff
 		v2 := a.narrow(n)
@@ -307,9 +307,9 @@ func vector0461d71330a15d13(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector04a25df392192b2c(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := a.narrow(n)
 		v2 := prim.FLt32(32, v0, v1) & 1
@@ -331,9 +331,9 @@ func scalar04d5a625543e4691(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector04d5a625543e4691(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v2 := prim.Shl(32, 0x1, v1) & 0xffffffff
 		v3 := prim.Sub(32, v2, 0x1) & 0xffffffff
@@ -345,10 +345,10 @@ func vector04d5a625543e4691(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector06bdd85e855adc8c(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.MaxU(32, v0, v1) & 0xffffffff
@@ -366,8 +366,8 @@ func scalar070dbaa5d42194ca(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector070dbaa5d42194ca(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		dst.setNarrow(n, v2)
@@ -376,10 +376,10 @@ func vector070dbaa5d42194ca(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector072035a78025a7a8(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7f800000, v3) & 1
@@ -438,9 +438,9 @@ func scalar07600ddbe81e31ca(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector07600ddbe81e31ca(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := a.narrow(n)
 		v2 := prim.FLt32(32, v0, v1) & 1
@@ -451,9 +451,9 @@ func vector07600ddbe81e31ca(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector08286d4a6084fe68(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.wide(n)
 		v1 := a.wide(n)
 		v2 := prim.LtS(64, v0, v1) & 1
@@ -463,10 +463,10 @@ func vector08286d4a6084fe68(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector087f9e78b635e1e4(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.MaxU(32, v0, v1) & 0xffffffff
@@ -480,10 +480,10 @@ func vector087f9e78b635e1e4(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector08cf8a024e9da1c6(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.SExt(32, v0)
 		v2 := b.narrow(n)
@@ -514,9 +514,9 @@ func scalar0947244eb02c3650(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector0947244eb02c3650(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.LtS(32, v0, v1) & 1
@@ -526,9 +526,9 @@ func vector0947244eb02c3650(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector0997f1f89f5cb33f(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.FEq64(64, v0, v1) & 1
@@ -539,10 +539,10 @@ func vector0997f1f89f5cb33f(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector0a2ffdb80f8962b7(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Or(32, v0, v1) & 0xffffffff
@@ -580,9 +580,9 @@ func scalar0a80c8e3ceec5e6e(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector0a80c8e3ceec5e6e(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.LShr(32, v0, 0x10) & 0xffffffff
 		v4 := prim.And(32, v2, 0x3fff) & 0xffffffff
@@ -611,10 +611,10 @@ func vector0a80c8e3ceec5e6e(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector0acfeb6fee7859dc(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x8) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x8) & 0xffffffff
@@ -636,9 +636,9 @@ func vector0acfeb6fee7859dc(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector0cb3ce81344bb2a9(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v1 := b.wide(n)
 		v2 := a.wide(n)
@@ -649,10 +649,10 @@ func vector0cb3ce81344bb2a9(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector0cf6901965d638fe(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Shl(32, v0, v1) & 0xffffffff
@@ -673,10 +673,10 @@ func scalar0d6168dc62d3a701(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector0d7e570307d911f9(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := c.narrow(n)
 		v2 := b.narrow(n)
 		v4 := prim.Shl(32, v2, 0x3) & 0xffffffff
@@ -702,9 +702,9 @@ func vector0d7e570307d911f9(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector0e10e002fe509fd4(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.FLt64(64, v0, v1) & 1
@@ -723,8 +723,8 @@ func scalar0e39a7ecb942f64e(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector0ec69092f2090478(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
 		v4 := prim.Eq(32, v2, 0x0) & 1
@@ -769,9 +769,9 @@ func scalar0f4b0a3be118eb80(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector0f4b0a3be118eb80(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.ZExt(32, v0)
 		v2 := b.narrow(n)
@@ -794,9 +794,9 @@ func scalar0f619f0dbbdf2aa9(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector0f619f0dbbdf2aa9(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := a.narrow(n)
 		v2 := prim.FLt32(32, v0, v1) & 1
@@ -818,7 +818,7 @@ func scalar10598ea2af923cef(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector10695d8b84223e43(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	for n := range call.lanes {
+	for n := range call.Lanes {
 		flags |= uint64(0x1) << (n & 63)
 	}
 	return flags
@@ -833,9 +833,9 @@ func scalar106ae6be582d6840(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector106ae6be582d6840(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.FLt32(32, v0, v1) & 1
@@ -877,9 +877,9 @@ func scalar10d3fed8a4851846(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector10d3fed8a4851846(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.narrow(n)
 		v2 := prim.ZExt(32, v1)
@@ -900,10 +900,10 @@ func scalar11eba1d66c82f416(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector11fe24a0bfb09c72(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v2 := a.narrow(n)
 		v4 := prim.And(32, v2, 0x7fff) & 0xffffffff
@@ -968,8 +968,8 @@ func scalar12541b561d55c8a4(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector12541b561d55c8a4(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
 		v3 := prim.Floor32(32, v2) & 0xffffffff
@@ -981,9 +981,9 @@ func vector12541b561d55c8a4(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector1292d1609c22ba78(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Or(32, v0, v1) & 0xffffffff
@@ -994,9 +994,9 @@ func vector1292d1609c22ba78(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector1315f8f78cb4d7a5(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.MinU(64, v0, v1)
@@ -1019,10 +1019,10 @@ func scalar144f89405a918529(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector144f89405a918529(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -1048,9 +1048,9 @@ func scalar14d66fa0447c3d29(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector14d66fa0447c3d29(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.narrow(n)
 		v2 := prim.Shl(64, v0, v1)
@@ -1073,9 +1073,9 @@ func scalar14f5d32da4fe3df4(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector14f5d32da4fe3df4(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := a.narrow(n)
 		v2 := prim.FLt32(32, v0, v1) & 1
@@ -1088,9 +1088,9 @@ func vector14f5d32da4fe3df4(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector15385817b825686d(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.LtU(64, v0, v1) & 1
@@ -1110,8 +1110,8 @@ func scalar162f583e8387491e(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector16f170bf86ab3c08(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v2 := prim.Xor(64, v0, 0x8000000000000000)
 		v3 := prim.Floor64(64, v2)
@@ -1132,9 +1132,9 @@ func scalar172294809282082c(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector172294809282082c(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.Sub(64, v0, v1)
@@ -1147,9 +1147,9 @@ func vector172294809282082c(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector177db732e6584b4a(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := a.narrow(n)
 		v2 := prim.Sub(32, v0, v1) & 0xffffffff
@@ -1159,9 +1159,9 @@ func vector177db732e6584b4a(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector179be06eb5eb25e2(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := a.narrow(n)
 		v2 := prim.Shl(32, v0, v1) & 0xffffffff
@@ -1171,9 +1171,9 @@ func vector179be06eb5eb25e2(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector188ea4ebcfdcf443(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -1215,9 +1215,9 @@ func scalar18916835aebd4a86(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector18916835aebd4a86(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.LtU(32, v0, v1) & 1
@@ -1237,8 +1237,8 @@ func scalar193704b1e6f2549d(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector193a691fc875f8a3(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Xor(32, v0, 0xffffffff) & 0xffffffff
 		v4 := prim.And(32, v2, 0xffff) & 0xffffffff
@@ -1265,9 +1265,9 @@ func scalar1a196fb23a0c456e(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector1a196fb23a0c456e(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.FLt32(32, v0, v1) & 1
@@ -1277,9 +1277,9 @@ func vector1a196fb23a0c456e(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector1a31c46594a6e38a(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := a.narrow(n)
@@ -1291,10 +1291,10 @@ func vector1a31c46594a6e38a(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector1a3d22ccec3bb5a4(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := b.narrow(n)
 		v3 := prim.LShr(32, v1, 0x0) & 0xffffffff
 		v5 := prim.And(32, v3, 0xff) & 0xffffffff
@@ -1468,8 +1468,8 @@ func vector1a3d22ccec3bb5a4(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector1af353158f238889(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := prim.F64ToF32(64, v0) & 0xffffffff
 		dst.setNarrow(n, v1)
@@ -1498,9 +1498,9 @@ func scalar1cffb0b29a3568d9(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector1d5b288535af1a05(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.wide(n)
 		v3 := prim.And(64, v1, 0x7fffffffffffffff)
 		v4 := prim.LtS(64, 0x7ff0000000000000, v3) & 1
@@ -1517,10 +1517,10 @@ func vector1d5b288535af1a05(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector1dcf9cc6d7e58f1a(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := a.wide(n)
 		v3 := prim.LShr(64, v1, 0x0)
 		v4 := prim.Trunc(64, v3) & 0xffffffff
@@ -1670,9 +1670,9 @@ func vector1dcf9cc6d7e58f1a(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector1e2c0b05ffd2d663(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.narrow(n)
 		v2 := prim.LShr(64, v0, v1)
@@ -1689,9 +1689,9 @@ func scalar1e5c43a2d2ab1bb6(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector1e5c43a2d2ab1bb6(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Add(32, v0, v1) & 0xffffffff
@@ -1701,10 +1701,10 @@ func vector1e5c43a2d2ab1bb6(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector1e60e3ea9bf2929b(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := c.narrow(n)
 		v1 := a.narrow(n)
 		v3 := prim.Shl(32, v1, 0x1c) & 0xffffffff
@@ -1762,10 +1762,10 @@ func vector1e60e3ea9bf2929b(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector1e9510b8dd72126d(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v2 := a.narrow(n)
 		v4 := prim.And(32, v2, 0x7fffffff) & 0xffffffff
@@ -1805,9 +1805,9 @@ func vector1e9510b8dd72126d(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector1f5c0ec9abe801db(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.MaxU(64, v0, v1)
@@ -1817,10 +1817,10 @@ func vector1f5c0ec9abe801db(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector1fac884815fe8eb1(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -1841,9 +1841,9 @@ func vector1fac884815fe8eb1(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector1fca1b00665e455d(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.FMul64(64, v0, v1)
@@ -1862,9 +1862,9 @@ func scalar202f6bbc1c50c529(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector20af81de230dcde7(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v2 := a.narrow(n)
 		v4 := prim.And(32, v2, 0x7fffffff) & 0xffffffff
@@ -1897,9 +1897,9 @@ func vector20af81de230dcde7(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector20baa8f054a7bdb7(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := a.narrow(n)
 		v2 := prim.AShr(32, v0, v1) & 0xffffffff
@@ -1923,9 +1923,9 @@ func scalar212c14e401d58e0f(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector212c14e401d58e0f(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Add(32, v0, v1) & 0xffffffff
@@ -1943,9 +1943,9 @@ func vector212c14e401d58e0f(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector212e367bd5cabf09(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v2 := a.wide(n)
 		v4 := prim.And(64, v2, 0x7fffffffffffffff)
@@ -1970,10 +1970,10 @@ func vector212e367bd5cabf09(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector2168b53a3084b6aa(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.MinU(32, v0, v1) & 0xffffffff
@@ -2005,9 +2005,9 @@ func scalar21d686fa478dbb07(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector21d686fa478dbb07(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.LtS(32, v0, v1) & 1
@@ -2018,10 +2018,10 @@ func vector21d686fa478dbb07(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector2309165f6717a9c6(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.MinU(32, v0, v1) & 0xffffffff
@@ -2058,9 +2058,9 @@ func scalar24be45942dc06fb8(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector24be45942dc06fb8(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.LtU(32, v0, v1) & 1
@@ -2070,8 +2070,8 @@ func vector24be45942dc06fb8(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector25f36e94f639ee66(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := prim.Floor64(64, v0)
 		v3 := prim.Xor(64, v1, 0x8000000000000000)
@@ -2095,10 +2095,10 @@ func scalar260198e4068a22ca(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector2670f43e13cdc2e1(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v2 := a.narrow(n)
 		v4 := prim.And(32, v2, 0x7fffffff) & 0xffffffff
@@ -2138,8 +2138,8 @@ func vector2670f43e13cdc2e1(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector26c3cf394179f539(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.wide(n)
 		v2 := prim.Sqrt64(64, v1)
 		v3 := prim.FDiv64(64, 0x3ff0000000000000, v2)
@@ -2149,10 +2149,10 @@ func vector26c3cf394179f539(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector2738ad733e4976eb(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.And(32, v0, v1) & 0xffffffff
@@ -2174,9 +2174,9 @@ func scalar276305aafaa1329f(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector276305aafaa1329f(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Shl(32, v0, v1) & 0xffffffff
@@ -2189,10 +2189,10 @@ func vector276305aafaa1329f(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector27919b4ca808cc4d(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.MaxS(32, v0, v1) & 0xffffffff
@@ -2204,10 +2204,10 @@ func vector27919b4ca808cc4d(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector2815af2c06495d3d(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
 		v4 := prim.Eq(32, v2, 0x0) & 1
@@ -2225,9 +2225,9 @@ func vector2815af2c06495d3d(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector281f27f99fe2704e(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Xor(32, v0, v1) & 0xffffffff
@@ -2238,10 +2238,10 @@ func vector281f27f99fe2704e(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector28d6788d33b57451(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.FMul32(32, v0, v1) & 0xffffffff
@@ -2276,9 +2276,9 @@ func scalar29562d039addad0f(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector29562d039addad0f(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -2299,8 +2299,8 @@ func vector29562d039addad0f(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector2a03fffe4995afde(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x1c) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x1c) & 0xffffffff
@@ -2312,10 +2312,10 @@ func vector2a03fffe4995afde(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector2a6e8326335730e7(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -2353,8 +2353,8 @@ func scalar2b3d3ab5f410bc83(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector2b3d3ab5f410bc83(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -2372,9 +2372,9 @@ func vector2b3d3ab5f410bc83(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector2b4c803791d3d912(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffffff) & 0xffffffff
 		v3 := prim.ZExt(32, v2)
@@ -2390,9 +2390,9 @@ func vector2b4c803791d3d912(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector2b6accf81ff3843a(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.FLt64(64, v0, v1) & 1
@@ -2404,9 +2404,9 @@ func vector2b6accf81ff3843a(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector2b8afa616a7f18e7(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7f800000, v3) & 1
@@ -2438,9 +2438,9 @@ func vector2b8afa616a7f18e7(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector2bb3df29aa4fd523(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -2455,8 +2455,8 @@ func vector2bb3df29aa4fd523(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector2bc7a84509a70bd6(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v2 := prim.F32ToF64(32, v1)
 		v3 := prim.RoundEven64(64, v2)
@@ -2482,9 +2482,9 @@ func vector2bc7a84509a70bd6(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector2c0df4696aca4b5a(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.MaxS(64, v0, v1)
@@ -2500,8 +2500,8 @@ func scalar2c1abb96bce06d0a(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector2c1abb96bce06d0a(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.RoundEven32(32, v0) & 0xffffffff
 		dst.setNarrow(n, v1)
@@ -2510,9 +2510,9 @@ func vector2c1abb96bce06d0a(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector2c837c33c5f4ba0a(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v2 := a.wide(n)
 		v4 := prim.And(64, v2, 0x7fffffffffffffff)
@@ -2537,9 +2537,9 @@ func vector2c837c33c5f4ba0a(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector2d8a9ff54c07e5bf(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := a.narrow(n)
 		v2 := prim.LShr(32, v0, v1) & 0xffffffff
@@ -2556,9 +2556,9 @@ func scalar2e2cddead9b1ee8e(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector2e2cddead9b1ee8e(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.Add(64, v0, v1)
@@ -2578,8 +2578,8 @@ func scalar2f11a54d96ad84df(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector2f11a54d96ad84df(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v2 := prim.And(64, v0, 0x7ff0000000000000)
 		v4 := prim.Eq(64, v2, 0x0) & 1
@@ -2592,9 +2592,9 @@ func vector2f11a54d96ad84df(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector2f6ebbafbd0ca0f9(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v1 := b.narrow(n)
 		v2 := a.narrow(n)
@@ -2606,10 +2606,10 @@ func vector2f6ebbafbd0ca0f9(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector2f9b5de51943149b(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := prim.ZExt(32, v0)
 		v2 := a.narrow(n)
@@ -2627,10 +2627,10 @@ func vector2f9b5de51943149b(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector2faad99f5a31cfab(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Shl(32, v0, v1) & 0xffffffff
@@ -2642,9 +2642,9 @@ func vector2faad99f5a31cfab(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector31066f1937297d71(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.F16ToF32(32, v0) & 0xffffffff
 		v2 := prim.F32ToF64(32, v1)
@@ -2665,10 +2665,10 @@ func vector31066f1937297d71(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector314d7eb192255e96(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
 		v3 := c.narrow(n)
@@ -2710,8 +2710,8 @@ func scalar31602725a8113a20(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector31602725a8113a20(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x18) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x18) & 0xffffffff
@@ -2728,9 +2728,9 @@ func scalar333a006bfd714752(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector333a006bfd714752(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.Sub(64, v0, v1)
@@ -2810,8 +2810,8 @@ func scalar353a7a2916a3310e(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector353a7a2916a3310e(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0x7fff) & 0xffffffff
 		v4 := prim.Eq(32, v2, 0x0) & 1
@@ -2865,10 +2865,10 @@ func scalar35875e31f14f79d3(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector35babf986a7d575a(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.LShr(32, v0, 0x0) & 0xffffffff
 		v4 := prim.And(32, v2, 0xffff) & 0xffffffff
@@ -2896,8 +2896,8 @@ func vector35babf986a7d575a(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector366e12291158112b(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := prim.F64ToU32(64, v0) & 0xffffffff
 		dst.setNarrow(n, v1)
@@ -2906,9 +2906,9 @@ func vector366e12291158112b(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector370e05ef53c8c01c(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.LtS(64, v0, v1) & 1
@@ -2938,10 +2938,10 @@ func scalar37515cffc11ca187(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector376ddf053182c7f1(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
 		v3 := c.narrow(n)
@@ -3002,9 +3002,9 @@ func scalar38f910033a09ddae(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector38f910033a09ddae(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.ZExt(32, v0)
 		v2 := b.narrow(n)
@@ -3024,9 +3024,9 @@ func scalar393cffa854d07ef8(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector393cffa854d07ef8(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.LtU(64, v0, v1) & 1
@@ -3043,9 +3043,9 @@ func scalar39afefe5aa58c4bf(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector39afefe5aa58c4bf(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Mul(32, v0, v1) & 0xffffffff
@@ -3055,10 +3055,10 @@ func vector39afefe5aa58c4bf(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector3a53e0bc10401f43(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := c.wide(n)
@@ -3092,9 +3092,9 @@ func scalar3aaa308c909f9df8(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector3aaa308c909f9df8(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := a.narrow(n)
 		v2 := prim.LtU(32, v0, v1) & 1
@@ -3114,9 +3114,9 @@ func scalar3aadb81d1416da07(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector3aadb81d1416da07(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.FEq32(32, v0, v0) & 1
 		v2 := b.narrow(n)
@@ -3136,9 +3136,9 @@ func scalar3ad730a6adf4c422(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector3ad730a6adf4c422(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Shl(32, v0, v1) & 0xffffffff
@@ -3148,9 +3148,9 @@ func vector3ad730a6adf4c422(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector3b29905878be8cf1(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := prim.FEq64(64, v0, v0) & 1
 		v2 := b.wide(n)
@@ -3178,9 +3178,9 @@ func scalar3b44244c8fd7ff4e(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector3bce97a20f9c29b1(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -3205,8 +3205,8 @@ func scalar3c16ebb268c1cf49(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector3c16ebb268c1cf49(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0x7c00) & 0xffffffff
 		v4 := prim.Eq(32, v2, 0x0) & 1
@@ -3219,9 +3219,9 @@ func vector3c16ebb268c1cf49(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector3f9949d1b7daf8ce(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.F32ToI32(32, v0) & 0xffffffff
 		v3 := prim.MaxS(32, v1, 0xffff8000) & 0xffffffff
@@ -3259,9 +3259,9 @@ func scalar3ff52185771ea67a(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector3ff52185771ea67a(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -3284,10 +3284,10 @@ func vector3ff52185771ea67a(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector40784e33e1b64bb7(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.AShr(32, v0, v1) & 0xffffffff
@@ -3314,9 +3314,9 @@ func scalar413758f5f6668f03(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector413a5b77dfedfe81(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -3340,8 +3340,8 @@ func scalar41cdfdb74078b692(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector41cdfdb74078b692(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v2 := prim.F16ToF32(32, v1) & 0xffffffff
 		v3 := prim.F32ToF64(32, v2)
@@ -3355,10 +3355,10 @@ func vector41cdfdb74078b692(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector42bc43a170cf4798(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -3444,10 +3444,10 @@ func vector42bc43a170cf4798(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector434bf01eff4262b6(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
 		v4 := prim.Eq(32, v2, 0x0) & 1
@@ -3501,8 +3501,8 @@ func scalar4375fc9368d3415e(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector438ccce6beb63aee(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0x7fff) & 0xffffffff
 		v4 := prim.Eq(32, v2, 0x0) & 1
@@ -3527,9 +3527,9 @@ func vector438ccce6beb63aee(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector43c0872498ef6d09(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -3546,9 +3546,9 @@ func vector43c0872498ef6d09(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector4438b0b28fd8acac(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0xf) & 0xffffffff
@@ -3560,9 +3560,9 @@ func vector4438b0b28fd8acac(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector448155b439caadc4(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.MaxU(32, v0, v1) & 0xffffffff
@@ -3586,8 +3586,8 @@ func scalar4482d660818a47e0(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector4482d660818a47e0(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0x7fff) & 0xffffffff
 		v3 := prim.F16ToF32(32, v2) & 0xffffffff
@@ -3612,9 +3612,9 @@ func scalar46081cbbcdad3683(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector46081cbbcdad3683(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.SExt(32, v0)
 		v2 := b.narrow(n)
@@ -3628,9 +3628,9 @@ func vector46081cbbcdad3683(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector466daec147e48f03(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.wide(n)
 		v1 := a.narrow(n)
 		v2 := prim.LShr(64, v0, v1)
@@ -3640,9 +3640,9 @@ func vector466daec147e48f03(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector46ee0dca5cb88b8b(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.F32ToU32(32, v0) & 0xffffffff
 		v3 := prim.MinU(32, v1, 0xffff) & 0xffffffff
@@ -3658,10 +3658,10 @@ func vector46ee0dca5cb88b8b(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector46fb8f7cdb96971a(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := b.narrow(n)
 		v2 := prim.FLt32(32, 0xff7fffff, v1) & 1
 		v4 := c.narrow(n)
@@ -3690,8 +3690,8 @@ func scalar4748180c0ec23ae2(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector4748180c0ec23ae2(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.Floor32(32, v0) & 0xffffffff
 		dst.setNarrow(n, v1)
@@ -3718,9 +3718,9 @@ func scalar47a214770c8e1363(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector47a214770c8e1363(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.narrow(n)
 		v2 := prim.LShr(64, v0, v1)
@@ -3761,7 +3761,7 @@ func scalar487c9d8e0d67005f(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector491312844f765c62(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	for n := range call.lanes {
+	for n := range call.Lanes {
 		flags |= uint64(0x0) << (n & 63)
 	}
 	return flags
@@ -3777,9 +3777,9 @@ func scalar492047b9bff6a577(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector49a3f61da0866cde(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.F32ToF64(32, v0)
 		v2 := b.narrow(n)
@@ -3796,10 +3796,10 @@ func vector49a3f61da0866cde(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector49ac45e9158a1ac5(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := c.narrow(n)
@@ -3811,8 +3811,8 @@ func vector49ac45e9158a1ac5(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector4a0aae353f0456c4(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -3828,9 +3828,9 @@ func vector4a0aae353f0456c4(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector4a39962626a268db(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v1 := b.narrow(n)
 		v2 := a.narrow(n)
@@ -3841,9 +3841,9 @@ func vector4a39962626a268db(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector4ab49a7a7b9cff4e(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.MinS(32, v0, v1) & 0xffffffff
@@ -3860,9 +3860,9 @@ func scalar4b596d9e90ce1c64(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector4b596d9e90ce1c64(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.LShr(32, v0, v1) & 0xffffffff
@@ -3872,9 +3872,9 @@ func vector4b596d9e90ce1c64(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector4cb09d0b278b838c(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -3886,9 +3886,9 @@ func vector4cb09d0b278b838c(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector4e73a70aa75550da(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x8) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x8) & 0xffffffff
@@ -3914,8 +3914,8 @@ func scalar4ed6f7bd644afc30(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector4ed6f7bd644afc30(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := prim.Reverse(64, v0)
 		v2 := prim.LeadingZeros(64, v1) & 0xffffffff
@@ -3926,10 +3926,10 @@ func vector4ed6f7bd644afc30(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector4f3090665e4bbb11(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := a.wide(n)
 		v3 := prim.LShr(64, v1, 0x0)
 		v4 := prim.Trunc(64, v3) & 0xffffffff
@@ -4079,10 +4079,10 @@ func vector4f3090665e4bbb11(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector4f4be787fa0eec81(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -4110,9 +4110,9 @@ func scalar4f862b55aaf79421(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector4f862b55aaf79421(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.Xor(64, v0, v1)
@@ -4130,10 +4130,10 @@ func scalar500730fe327784f4(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector502dae82b2112ca8(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.FMul32(32, v0, v1) & 0xffffffff
@@ -4160,10 +4160,10 @@ func scalar50a9c8647bc53085(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector5110ab7b9af02dbc(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7f800000, v3) & 1
@@ -4188,10 +4188,10 @@ func vector5110ab7b9af02dbc(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector5135c176ce468e28(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.MinS(32, v0, v1) & 0xffffffff
@@ -4203,8 +4203,8 @@ func vector5135c176ce468e28(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector51c7ebdf06cb07a5(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.SExt(32, v0)
 		v2 := prim.I64ToF64(64, v1)
@@ -4246,10 +4246,10 @@ func scalar520b8349f41b1951(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector520b8349f41b1951(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v2 := prim.LShr(64, v0, 0x20)
 		v3 := prim.Trunc(64, v2) & 0xffffffff
@@ -4284,9 +4284,9 @@ func vector520b8349f41b1951(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector5225acb75c475ca4(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -4324,8 +4324,8 @@ func scalar528c50e9d7d87dd1(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector52f162ca4b5999d2(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.ZExt(32, v0)
 		v2 := prim.I64ToF64(64, v1)
@@ -4335,9 +4335,9 @@ func vector52f162ca4b5999d2(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector5446c2c14992333b(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.PopCount(32, v0) & 0xffffffff
 		v2 := b.narrow(n)
@@ -4356,9 +4356,9 @@ func scalar562359582f172f5d(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector562359582f172f5d(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Eq(32, v0, v1) & 1
@@ -4369,9 +4369,9 @@ func vector562359582f172f5d(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector56a1cec11ef802c2(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.wide(n)
 		v1 := a.wide(n)
 		v2 := prim.LtU(64, v0, v1) & 1
@@ -4382,8 +4382,8 @@ func vector56a1cec11ef802c2(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector56b6a06f424fef9f(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.LShr(32, v0, 0x18) & 0xffffffff
 		v4 := prim.And(32, v2, 0xff) & 0xffffffff
@@ -4401,9 +4401,9 @@ func scalar56d7977e1cc125a0(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector56d7977e1cc125a0(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Or(32, v0, v1) & 0xffffffff
@@ -4434,8 +4434,8 @@ func scalar572761b8c082ecab(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector572761b8c082ecab(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.Reverse(32, v0) & 0xffffffff
 		v3 := prim.Eq(32, v1, 0x0) & 1
@@ -4448,9 +4448,9 @@ func vector572761b8c082ecab(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector57b9b90f752148fe(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -4472,9 +4472,9 @@ func scalar57f0531419f4b579(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector58dfa4f9a72d739c(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.wide(n)
 		v1 := a.narrow(n)
 		v2 := prim.AShr(64, v0, v1)
@@ -4518,9 +4518,9 @@ func scalar59b106db29209e90(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector59b106db29209e90(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := b.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -4556,10 +4556,10 @@ func scalar5afe4ce9d49d820e(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector5b1d647362005a0d(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v2 := c.narrow(n)
 		v4 := prim.And(32, v2, 0x7fffffff) & 0xffffffff
@@ -4613,10 +4613,10 @@ func vector5b1d647362005a0d(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector5b33ca733f8e8402(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.LShr(32, v0, 0x0) & 0xffffffff
 		v4 := prim.And(32, v2, 0xff) & 0xffffffff
@@ -4661,10 +4661,10 @@ func vector5b33ca733f8e8402(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector5b39b7e361e6cdc0(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.MinS(32, v0, v1) & 0xffffffff
@@ -4691,9 +4691,9 @@ func scalar5bf5f5bfd2357fc4(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector5bf5f5bfd2357fc4(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.F16ToF32(32, v0) & 0xffffffff
 		v2 := b.narrow(n)
@@ -4709,8 +4709,8 @@ func vector5bf5f5bfd2357fc4(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector5c27b9322f081537(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -4730,10 +4730,10 @@ func vector5c27b9322f081537(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector5c2d0869f0f25be1(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := c.narrow(n)
 		v1 := prim.ZExt(32, v0)
 		v2 := a.narrow(n)
@@ -4784,8 +4784,8 @@ func scalar5cf39aa9c0e86997(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector5cf39aa9c0e86997(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	b := call.b
-	for n := range call.lanes {
+	b := call.B
+	for n := range call.Lanes {
 		v1 := b.narrow(n)
 		v2 := prim.Shl(64, 0x1, v1)
 		dst.setWide(n, v2)
@@ -4794,10 +4794,10 @@ func vector5cf39aa9c0e86997(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector5d86c0d89e9b6dad(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7f800000, v3) & 1
@@ -4832,9 +4832,9 @@ func scalar5e7b9f32a088a434(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector5e7b9f32a088a434(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.narrow(n)
 		v2 := prim.Shl(64, v0, v1)
@@ -4867,9 +4867,9 @@ func scalar5f70859361c0fe41(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector5f70859361c0fe41(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := b.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -4892,9 +4892,9 @@ func vector5f70859361c0fe41(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector5f70d6281d82b629(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -4909,9 +4909,9 @@ func vector5f70d6281d82b629(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector6042074dd009eada(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := a.narrow(n)
@@ -4925,10 +4925,10 @@ func vector6042074dd009eada(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector60ba0b0f357d4c7d(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := prim.ZExt(32, v0)
 		v2 := a.narrow(n)
@@ -4980,10 +4980,10 @@ func scalar617f5d20d5700392(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector617f5d20d5700392(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Shl(32, v0, v1) & 0xffffffff
@@ -5034,9 +5034,9 @@ func scalar6258872e6feaefe0(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector6258872e6feaefe0(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.LShr(32, v0, 0x10) & 0xffffffff
 		v4 := prim.And(32, v2, 0x3fff) & 0xffffffff
@@ -5067,10 +5067,10 @@ func vector6258872e6feaefe0(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector62b72063a94ffcaa(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -5084,10 +5084,10 @@ func vector62b72063a94ffcaa(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector63014ffa06c1f5d4(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
 		v4 := c.narrow(n)
@@ -5113,9 +5113,9 @@ func vector63014ffa06c1f5d4(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector647aa96e33e66b4c(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -5130,9 +5130,9 @@ func vector647aa96e33e66b4c(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector64fec2ac80d79091(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v2 := b.narrow(n)
 		v3 := prim.LtS(32, 0x3ff, v2) & 1
@@ -5165,9 +5165,9 @@ func vector64fec2ac80d79091(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector6700cac68bc0e510(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.FLt64(64, v0, v1) & 1
@@ -5189,8 +5189,8 @@ func scalar67155bbdef0d1dbc(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector67155bbdef0d1dbc(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Xor(32, v0, 0x8000) & 0xffffffff
 		v3 := prim.F16ToF32(32, v2) & 0xffffffff
@@ -5225,9 +5225,9 @@ func scalar673dc1f8dd12eec1(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector673dc1f8dd12eec1(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v2 := a.narrow(n)
 		v4 := prim.And(32, v2, 0x7fffffff) & 0xffffffff
@@ -5252,10 +5252,10 @@ func vector673dc1f8dd12eec1(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector683cf6b7fb0000b7(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.F16ToF32(32, v0) & 0xffffffff
 		v2 := b.narrow(n)
@@ -5285,9 +5285,9 @@ func scalar689edacc93caf5e2(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector689edacc93caf5e2(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := a.narrow(n)
 		v2 := prim.FLt32(32, v0, v1) & 1
@@ -5328,9 +5328,9 @@ func scalar68bae8cd512e5e28(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector68bae8cd512e5e28(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v2 := a.narrow(n)
 		v4 := prim.And(32, v2, 0x7fff) & 0xffffffff
@@ -5373,8 +5373,8 @@ func scalar6960a5971fac2012(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector6960a5971fac2012(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := prim.F16ToF32(32, 0x3c00) & 0xffffffff
 		v2 := a.narrow(n)
 		v3 := prim.F16ToF32(32, v2) & 0xffffffff
@@ -5394,10 +5394,10 @@ func scalar69aa37a4ccd2799b(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector69bef279b9d49b49(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -5413,9 +5413,9 @@ func vector69bef279b9d49b49(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector6a2c5ebff24b4943(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -5439,9 +5439,9 @@ func scalar6a36d85c83a45bc3(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector6a36d85c83a45bc3(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.narrow(n)
 		v3 := prim.Shl(32, v1, 0x2) & 0xffffffff
@@ -5453,10 +5453,10 @@ func vector6a36d85c83a45bc3(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector6acfef60c24fef7f(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
 		v3 := c.narrow(n)
@@ -5499,9 +5499,9 @@ func scalar6dbd507a3ec2b7d9(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector6dbd507a3ec2b7d9(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7f800000, v3) & 1
@@ -5529,10 +5529,10 @@ func scalar6e8e806870d58ce6(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector6e8e806870d58ce6(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.ZExt(32, v0)
 		v2 := c.narrow(n)
@@ -5552,8 +5552,8 @@ func scalar70302d11c8fcda84(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector70302d11c8fcda84(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.F32ToF16(32, v0) & 0xffffffff
 		dst.setNarrow(n, v1)
@@ -5562,10 +5562,10 @@ func vector70302d11c8fcda84(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector7044c7055aea9f7a(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -5581,9 +5581,9 @@ func vector7044c7055aea9f7a(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector708187e6f84f906e(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Xor(32, v0, v1) & 0xffffffff
@@ -5594,8 +5594,8 @@ func vector708187e6f84f906e(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector70f2b7c4d16600a5(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -5612,9 +5612,9 @@ func vector70f2b7c4d16600a5(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector718f582c5d1feba5(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Add(32, v0, v1) & 0xffffffff
@@ -5643,9 +5643,9 @@ func scalar72385ff2de7c69d1(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector72385ff2de7c69d1(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v3 := prim.Xor(64, v1, 0xffffffffffffffff)
@@ -5662,8 +5662,8 @@ func scalar725c0b2037a29767(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector725c0b2037a29767(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.Sqrt32(32, v0) & 0xffffffff
 		dst.setNarrow(n, v1)
@@ -5709,10 +5709,10 @@ func scalar73f541e4728256b0(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector73f541e4728256b0(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v2 := prim.F16ToF32(32, v1) & 0xffffffff
 		v3 := b.narrow(n)
@@ -5743,9 +5743,9 @@ func vector73f541e4728256b0(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector75f8589c2c33d78f(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -5758,9 +5758,9 @@ func vector75f8589c2c33d78f(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector75f8d2f2e85c3e4e(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -5775,10 +5775,10 @@ func vector75f8d2f2e85c3e4e(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector766f52a0eb34bc5c(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := c.narrow(n)
 		v2 := prim.AShr(32, v0, v1) & 0xffffffff
@@ -5798,10 +5798,10 @@ func vector766f52a0eb34bc5c(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector781e37effd051f6e(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.LShr(32, v0, 0x0) & 0xffffffff
 		v4 := prim.And(32, v2, 0xff) & 0xffffffff
@@ -5843,7 +5843,7 @@ func vector781e37effd051f6e(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector78b51e41462fedaf(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	for n := range call.lanes {
+	for n := range call.Lanes {
 		v2 := prim.And(32, 0x0, 0xffff) & 0xffffffff
 		dst.setNarrow(n, v2)
 	}
@@ -5860,10 +5860,10 @@ func scalar79ef532f88b4a2de(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector7a55fa0b75c144e6(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := c.narrow(n)
 		v1 := prim.ZExt(32, v0)
 		v2 := a.narrow(n)
@@ -5953,9 +5953,9 @@ func scalar7ab620ba673be53e(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector7ab620ba673be53e(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.ZExt(32, v0)
 		v2 := b.narrow(n)
@@ -5977,8 +5977,8 @@ func scalar7aca7a2538cda7da(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector7aca7a2538cda7da(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.LShr(32, v0, 0x10) & 0xffffffff
 		dst.setNarrow(n, v2)
@@ -5996,9 +5996,9 @@ func scalar7ae0ae811a5f65af(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector7ae50fda1e5fbef9(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x8) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x8) & 0xffffffff
@@ -6047,9 +6047,9 @@ func scalar7ae8b3baecda72f4(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector7ae8b3baecda72f4(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v2 := prim.LShr(64, v0, 0x20)
 		v3 := prim.Trunc(64, v2) & 0xffffffff
@@ -6101,9 +6101,9 @@ func scalar7af457f9fc999128(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector7af457f9fc999128(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -6133,9 +6133,9 @@ func scalar7afd06a8b4e28fb0(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector7afd06a8b4e28fb0(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v1 := a.narrow(n)
 		v2 := b.narrow(n)
@@ -6153,8 +6153,8 @@ func scalar7ba8df898727e9a6(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector7ba8df898727e9a6(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -6164,10 +6164,10 @@ func vector7ba8df898727e9a6(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector7c49faba1170fdfe(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := b.wide(n)
 		v2 := prim.And(64, v0, 0x7fffffffffffffff)
 		v4 := prim.Eq(64, v2, 0x0) & 1
@@ -6246,10 +6246,10 @@ func scalar7cfc778cf9cd12ef(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector7cfc778cf9cd12ef(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v2 := prim.LShr(64, v0, 0x20)
 		v3 := prim.Trunc(64, v2) & 0xffffffff
@@ -6299,8 +6299,8 @@ func scalar7d238979098e944c(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector7d238979098e944c(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7f800000, v3) & 1
@@ -6318,9 +6318,9 @@ func vector7d238979098e944c(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector7d7f1c3dbc15ba87(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7f800000, v3) & 1
@@ -6357,9 +6357,9 @@ func scalar7ea4bf38f5fe2e63(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector7ea4bf38f5fe2e63(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v1 := a.wide(n)
 		v2 := b.wide(n)
@@ -6403,9 +6403,9 @@ func scalar7f539e593c9a89d4(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector7f539e593c9a89d4(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -6431,9 +6431,9 @@ func vector7f539e593c9a89d4(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector7f85ee6825501c3d(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.MaxS(32, v0, v1) & 0xffffffff
@@ -6465,9 +6465,9 @@ func scalar7fe935b57fa64d26(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector7fe935b57fa64d26(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v2 := a.narrow(n)
 		v4 := prim.And(32, v2, 0x7fffffff) & 0xffffffff
@@ -6501,8 +6501,8 @@ func scalar801ccdfcb975e031(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector8041ee31badde821(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.LShr(32, v0, 0x8) & 0xffffffff
 		v4 := prim.And(32, v2, 0xff) & 0xffffffff
@@ -6513,8 +6513,8 @@ func vector8041ee31badde821(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector807dc1834a747373(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := prim.Sqrt64(64, v0)
 		dst.setWide(n, v1)
@@ -6542,10 +6542,10 @@ func scalar809b1d37ff906b17(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector80a035b04ac104e1(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := c.narrow(n)
 		v1 := a.narrow(n)
 		v3 := prim.Shl(32, v1, 0x10) & 0xffffffff
@@ -6567,10 +6567,10 @@ func vector80a035b04ac104e1(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector80a0aa8020e5d52c(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := c.narrow(n)
 		v1 := prim.SExt(32, v0)
 		v2 := a.narrow(n)
@@ -6600,10 +6600,10 @@ func vector80a0aa8020e5d52c(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector80ef0f847a2cabb1(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v2 := prim.LShr(32, v0, 0x0) & 0xffffffff
 		v4 := prim.And(32, v2, 0xff) & 0xffffffff
@@ -6659,8 +6659,8 @@ func vector80ef0f847a2cabb1(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector80fbaa1b5ce6a122(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.Floor32(32, v0) & 0xffffffff
 		v3 := prim.Xor(32, v1, 0x80000000) & 0xffffffff
@@ -6684,9 +6684,9 @@ func scalar817a2906083745c6(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector817a2906083745c6(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Sub(32, v0, v1) & 0xffffffff
@@ -6699,8 +6699,8 @@ func vector817a2906083745c6(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector82d9f4a101b360d2(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v2 := prim.And(64, v0, 0x7fffffffffffffff)
 		v4 := prim.Eq(64, v2, 0x0) & 1
@@ -6721,10 +6721,10 @@ func vector82d9f4a101b360d2(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector83f62f9fd9af40f0(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.LShr(32, v0, 0x0) & 0xffffffff
 		v4 := prim.And(32, v2, 0xff) & 0xffffffff
@@ -6767,9 +6767,9 @@ func vector83f62f9fd9af40f0(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector840d44e420cf42b0(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := a.narrow(n)
 		v2 := prim.MaxU(32, v0, v1) & 0xffffffff
@@ -6790,9 +6790,9 @@ func scalar851b462a69d20847(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector851b462a69d20847(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Add(32, v0, v1) & 0xffffffff
@@ -6812,9 +6812,9 @@ func scalar85ccc55f364ca5d3(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector85ccc55f364ca5d3(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.And(32, v0, v1) & 0xffffffff
@@ -6855,9 +6855,9 @@ func scalar86a443a57f060710(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector86a443a57f060710(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.LShr(32, v0, 0x10) & 0xffffffff
 		v4 := prim.And(32, v2, 0x3fff) & 0xffffffff
@@ -6904,8 +6904,8 @@ func scalar8739f5e8af3eb919(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector8739f5e8af3eb919(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.wide(n)
 		v3 := prim.And(64, v1, 0x7fffffffffffffff)
 		v4 := prim.LtS(64, 0x7ff0000000000000, v3) & 1
@@ -6932,9 +6932,9 @@ func scalar884a1eca00244a2a(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector884a1eca00244a2a(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v2 := prim.And(64, v0, 0xffffffffffff)
 		v3 := b.narrow(n)
@@ -6946,10 +6946,10 @@ func vector884a1eca00244a2a(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector886a1983f839ea43(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := c.narrow(n)
 		v1 := a.narrow(n)
 		v3 := prim.LShr(32, v1, 0x0) & 0xffffffff
@@ -6983,9 +6983,9 @@ func vector886a1983f839ea43(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector88e0a18d3659311b(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.MinU(32, v0, 0xffff) & 0xffffffff
 		v3 := prim.And(32, v2, 0xffff) & 0xffffffff
@@ -7008,8 +7008,8 @@ func scalar896c2da09532f2d6(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector896c2da09532f2d6(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v2 := prim.F32ToF64(32, v1)
 		v3 := prim.Sqrt64(64, v2)
@@ -7021,9 +7021,9 @@ func vector896c2da09532f2d6(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector89b5e17267ab3f89(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffffff) & 0xffffffff
 		v3 := prim.ZExt(32, v2)
@@ -7049,9 +7049,9 @@ func scalar89bb4bc7578a1695(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector89bb4bc7578a1695(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Add(32, v0, v1) & 0xffffffff
@@ -7074,10 +7074,10 @@ func scalar8aa3a347e92d7f23(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector8b9803854560bdf4(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := c.narrow(n)
 		v1 := prim.SExt(32, v0)
 		v2 := a.narrow(n)
@@ -7163,9 +7163,9 @@ func scalar8bcafdd64a3a1d3b(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector8bcafdd64a3a1d3b(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0x7fff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -7187,9 +7187,9 @@ func scalar8bddd3f76e10a6d8(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector8bddd3f76e10a6d8(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.F16ToF32(32, v0) & 0xffffffff
 		v2 := b.narrow(n)
@@ -7210,9 +7210,9 @@ func scalar8ca18f30f3f17088(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector8ca18f30f3f17088(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := a.narrow(n)
 		v2 := prim.LtS(32, v0, v1) & 1
@@ -7222,8 +7222,8 @@ func vector8ca18f30f3f17088(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector8ddb4e3569d18454(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7f800000, v3) & 1
@@ -7247,9 +7247,9 @@ func scalar8e1e48a44dd1b7cb(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector8e1e48a44dd1b7cb(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -7262,9 +7262,9 @@ func vector8e1e48a44dd1b7cb(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector8e3faf36e71a5a81(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.wide(n)
 		v1 := a.wide(n)
 		v2 := prim.LtU(64, v0, v1) & 1
@@ -7274,10 +7274,10 @@ func vector8e3faf36e71a5a81(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector8e78785d4930e82e(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := prim.ZExt(32, v2)
@@ -7331,8 +7331,8 @@ func scalar8f5262263ec9e263(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector8f5262263ec9e263(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -7370,9 +7370,9 @@ func vector8f5262263ec9e263(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector8f6e6aeda21f1e1e(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -7386,8 +7386,8 @@ func vector8f6e6aeda21f1e1e(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector8fb9d73f6add592d(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -7429,9 +7429,9 @@ func scalar901c2e8aecd098d2(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector901c2e8aecd098d2(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.And(64, v0, v1)
@@ -7464,9 +7464,9 @@ func scalar904ff3d1082a4037(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector904ff3d1082a4037(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.F32ToF16(32, v0) & 0xffffffff
 		v3 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
@@ -7497,8 +7497,8 @@ func scalar905bc7c8a8711388(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector905bc7c8a8711388(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		dst.setNarrow(n, v0)
 	}
@@ -7513,9 +7513,9 @@ func scalar90f4aeca2d777e55(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector90f4aeca2d777e55(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.Eq(64, v0, v1) & 1
@@ -7525,8 +7525,8 @@ func vector90f4aeca2d777e55(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector919582c077cb8728(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v2 := prim.F16ToF32(32, v1) & 0xffffffff
 		v3 := prim.F32ToF64(32, v2)
@@ -7554,10 +7554,10 @@ func vector919582c077cb8728(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector9426daf3282460f8(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x8) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x8) & 0xffffffff
@@ -7582,8 +7582,8 @@ func scalar95e9c4b599626891(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector95e9c4b599626891(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v2 := prim.LShr(64, v0, 0x30)
 		v4 := prim.Eq(64, v2, 0x4000) & 1
@@ -7595,9 +7595,9 @@ func vector95e9c4b599626891(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector96b14c505387fb7d(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -7610,9 +7610,9 @@ func vector96b14c505387fb7d(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector96ec9b1f7516e797(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.AShr(32, v0, v1) & 0xffffffff
@@ -7647,10 +7647,10 @@ func scalar97290f94c99bd8d7(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector97290f94c99bd8d7(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := c.narrow(n)
 		v3 := prim.LShr(32, v1, 0x18) & 0xffffffff
@@ -7687,9 +7687,9 @@ func scalar98df447979a48f64(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector99233f4bbb0cb6de(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := a.narrow(n)
 		v2 := prim.Sub(32, v0, v1) & 0xffffffff
@@ -7727,9 +7727,9 @@ func scalar993d899cd89b9ab9(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector993d899cd89b9ab9(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.FLt32(32, v0, v1) & 1
@@ -7741,9 +7741,9 @@ func vector993d899cd89b9ab9(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector99c6d26d26fde04d(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.wide(n)
 		v1 := a.wide(n)
 		v2 := prim.FLt64(64, v0, v1) & 1
@@ -7755,9 +7755,9 @@ func vector99c6d26d26fde04d(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector99c7d7994ed9a839(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.LtS(64, v0, v1) & 1
@@ -7767,10 +7767,10 @@ func vector99c7d7994ed9a839(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector9a155878d0704bc3(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffffff) & 0xffffffff
 		v3 := prim.ZExt(32, v2)
@@ -7789,10 +7789,10 @@ func vector9a155878d0704bc3(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector9a5958021389e343(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7f800000, v3) & 1
@@ -7825,9 +7825,9 @@ func scalar9a6133f94a5e79b8(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector9a6133f94a5e79b8(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Add(32, v0, v1) & 0xffffffff
@@ -7838,10 +7838,10 @@ func vector9a6133f94a5e79b8(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector9ad7896574f3b874(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.SExt(32, v0)
 		v2 := b.narrow(n)
@@ -7870,9 +7870,9 @@ func scalar9ae20382ba1c7d66(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector9ae20382ba1c7d66(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := a.narrow(n)
 		v2 := prim.LtU(32, v0, v1) & 1
@@ -7893,9 +7893,9 @@ func scalar9bcfa3a096cfcf57(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector9be6acfdefca293f(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.FAdd64(64, v0, v1)
@@ -7921,8 +7921,8 @@ func scalar9ce75701e2542911(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector9ce75701e2542911(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.wide(n)
 		v3 := prim.And(64, v1, 0x7fffffffffffffff)
 		v4 := prim.LtS(64, 0x7ff0000000000000, v3) & 1
@@ -7932,9 +7932,9 @@ func vector9ce75701e2542911(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector9ce9103a82a9e93b(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := a.narrow(n)
@@ -7955,9 +7955,9 @@ func scalar9e1ce6fe3b5508ec(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector9e1ce6fe3b5508ec(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -7996,9 +7996,9 @@ func scalar9efb0a51344f44e6(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector9efb0a51344f44e6(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := b.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -8020,10 +8020,10 @@ func vector9efb0a51344f44e6(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vector9f007b1caa1859d9(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.MinU(32, v0, v1) & 0xffffffff
@@ -8043,8 +8043,8 @@ func scalar9f0c865c830d9d24(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vector9f0c865c830d9d24(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.F16ToF32(32, v0) & 0xffffffff
 		v2 := prim.RoundEven32(32, v1) & 0xffffffff
@@ -8079,10 +8079,10 @@ func scalar9fcf0755627abd07(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectora1708586c326e769(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.ZExt(32, v0)
 		v2 := b.narrow(n)
@@ -8107,10 +8107,10 @@ func scalara2597e9c0c6b25d7(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectora27515e111f07c9e(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v2 := a.narrow(n)
 		v4 := prim.And(32, v2, 0x7fff) & 0xffffffff
@@ -8166,8 +8166,8 @@ func vectora27515e111f07c9e(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectora32803d823ef40a0(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -8179,9 +8179,9 @@ func vectora32803d823ef40a0(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectora3649ed21d6b9980(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v2 := prim.And(32, v0, 0x1f) & 0xffffffff
 		v4 := prim.Mul(32, v2, 0x35) & 0xffffffff
@@ -8296,8 +8296,8 @@ func vectora3649ed21d6b9980(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectora3c0a15089e2bcf4(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0x7fff) & 0xffffffff
 		v4 := prim.Eq(32, v2, 0x0) & 1
@@ -8333,9 +8333,9 @@ func vectora3c0a15089e2bcf4(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectora484736c1f0a16d4(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -8349,9 +8349,9 @@ func vectora484736c1f0a16d4(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectora4cfdefc95a36c92(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -8364,10 +8364,10 @@ func vectora4cfdefc95a36c92(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectora5c63cd13fdadd49(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := c.narrow(n)
 		v1 := prim.SExt(32, v0)
 		v2 := a.narrow(n)
@@ -8418,8 +8418,8 @@ func scalara5ed0835a95483d3(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectora5ed0835a95483d3(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		dst.setWide(n, v0)
 	}
@@ -8440,9 +8440,9 @@ func scalara621c4d347829c6b(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectora621c4d347829c6b(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.SExt(32, v0)
 		v2 := b.narrow(n)
@@ -8458,9 +8458,9 @@ func vectora621c4d347829c6b(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectora64639210f75003c(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := prim.FEq64(64, v0, v0) & 1
 		v2 := b.wide(n)
@@ -8519,9 +8519,9 @@ func scalara78f9dd461d22136(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectora78f9dd461d22136(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -8552,9 +8552,9 @@ func scalara7cb5b04bf703620(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectora82fcdf21ddd65a5(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -8569,10 +8569,10 @@ func vectora82fcdf21ddd65a5(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectora841acc5c7990ce1(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := c.narrow(n)
 		v1 := a.narrow(n)
 		v3 := prim.LShr(32, v1, 0x0) & 0xffffffff
@@ -8604,10 +8604,10 @@ func scalara84d1d0e274c9170(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectora84d1d0e274c9170(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Xor(32, v0, v1) & 0xffffffff
@@ -8620,10 +8620,10 @@ func vectora84d1d0e274c9170(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectora8aa95282ab1cdaf(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Add(32, v0, v1) & 0xffffffff
@@ -8635,10 +8635,10 @@ func vectora8aa95282ab1cdaf(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectora91e7d8da21e1d45(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := c.narrow(n)
 		v1 := prim.SExt(32, v0)
 		v2 := a.narrow(n)
@@ -8684,9 +8684,9 @@ func vectora91e7d8da21e1d45(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectora942a15884cd66d8(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.FLt64(64, v0, v1) & 1
@@ -8709,9 +8709,9 @@ func scalara960d8ed22f122ef(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectora963c419e87181ab(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.MinU(32, v0, v1) & 0xffffffff
@@ -8739,9 +8739,9 @@ func scalaraa4212ec5aa6763d(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectoraa4212ec5aa6763d(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -8762,10 +8762,10 @@ func vectoraa4212ec5aa6763d(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectoraa5df2aa97c9e893(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := c.narrow(n)
 		v3 := prim.Shl(64, 0x1, v2)
@@ -8782,10 +8782,10 @@ func vectoraa5df2aa97c9e893(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectoraa864aef6a801c4f(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.LShr(32, v0, 0x0) & 0xffffffff
 		v4 := prim.And(32, v2, 0xff) & 0xffffffff
@@ -8837,9 +8837,9 @@ func vectoraa864aef6a801c4f(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorab164a94184c4c76(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7f800000, v3) & 1
@@ -8897,8 +8897,8 @@ func scalarabd0a64ce0c2f42b(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorabd0a64ce0c2f42b(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.U32ToF32(32, v0) & 0xffffffff
 		dst.setNarrow(n, v1)
@@ -8924,10 +8924,10 @@ func scalaradb0952fdc4a95c8(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorade36948ecc5ee13(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := c.narrow(n)
 		v1 := a.narrow(n)
 		v2 := prim.F16ToF32(32, v1) & 0xffffffff
@@ -8947,10 +8947,10 @@ func vectorade36948ecc5ee13(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectoraf40d13582e5c14c(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v2 := a.narrow(n)
 		v4 := prim.And(32, v2, 0x7fffffff) & 0xffffffff
@@ -8990,10 +8990,10 @@ func vectoraf40d13582e5c14c(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectoraf599a6c92688526(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -9012,9 +9012,9 @@ func vectoraf599a6c92688526(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectoraf9b7b833c54cd66(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.wide(n)
 		v1 := a.wide(n)
 		v2 := prim.FLt64(64, v0, v1) & 1
@@ -9025,10 +9025,10 @@ func vectoraf9b7b833c54cd66(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorafbc12d4aa47a677(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := c.narrow(n)
 		v1 := prim.ZExt(32, v0)
 		v2 := a.narrow(n)
@@ -9057,9 +9057,9 @@ func vectorafbc12d4aa47a677(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorb04b7a5b06241a3c(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := prim.Trunc(64, v0) & 0xffffffff
 		v2 := prim.ZExt(32, v1)
@@ -9074,8 +9074,8 @@ func vectorb04b7a5b06241a3c(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorb164999b2f943190(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.F32ToF64(32, v0)
 		dst.setWide(n, v1)
@@ -9084,9 +9084,9 @@ func vectorb164999b2f943190(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorb24f0a13cafce960(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := a.narrow(n)
 		v2 := prim.Sub(32, v0, v1) & 0xffffffff
@@ -9106,10 +9106,10 @@ func scalarb49cd2f6ec36f507(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorb49cd2f6ec36f507(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := c.narrow(n)
@@ -9126,8 +9126,8 @@ func scalarb4c4264956451dbd(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorb4c4264956451dbd(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.F32ToI32(32, v0) & 0xffffffff
 		dst.setNarrow(n, v1)
@@ -9136,9 +9136,9 @@ func vectorb4c4264956451dbd(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorb4ef60700c9f24c1(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.wide(n)
 		v3 := prim.And(64, v1, 0x7fffffffffffffff)
 		v4 := prim.LtS(64, 0x7ff0000000000000, v3) & 1
@@ -9155,9 +9155,9 @@ func vectorb4ef60700c9f24c1(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorb66475ef7e9e1a2c(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.wide(n)
 		v1 := a.wide(n)
 		v2 := prim.FLt64(64, v0, v1) & 1
@@ -9179,9 +9179,9 @@ func scalarb6ffa6211114aae8(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorb6ffa6211114aae8(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.FLt32(32, v0, v1) & 1
@@ -9199,8 +9199,8 @@ func scalarb7082884db18e8d0(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorb7082884db18e8d0(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.ZExt(32, v0)
 		dst.setWide(n, v1)
@@ -9209,10 +9209,10 @@ func vectorb7082884db18e8d0(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorb795df757087c27c(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.narrow(n)
 		v3 := prim.And(32, v1, 0x7) & 0xffffffff
@@ -9246,9 +9246,9 @@ func scalarb83a9e04f69feccc(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorb83a9e04f69feccc(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -9287,9 +9287,9 @@ func scalarb83d49c481910caa(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorb83d49c481910caa(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -9318,8 +9318,8 @@ func scalarb8a4c4d49e258c97(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorb937fb62863ae44a(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.wide(n)
 		v2 := prim.FDiv64(64, 0x3ff0000000000000, v1)
 		dst.setWide(n, v2)
@@ -9335,9 +9335,9 @@ func scalarb97f06b386b4921d(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorb97f06b386b4921d(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.FEq32(32, v0, v1) & 1
@@ -9347,9 +9347,9 @@ func vectorb97f06b386b4921d(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorb99e1db1461f2806(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.MaxS(32, v0, 0xffff8000) & 0xffffffff
 		v4 := prim.MinS(32, v2, 0x7fff) & 0xffffffff
@@ -9375,9 +9375,9 @@ func scalarb9f17a3b230742cf(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorb9f17a3b230742cf(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.FMul64(64, v0, v1)
@@ -9411,10 +9411,10 @@ func scalarba23a1429e491284(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorba50728a5a933bfb(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7f800000, v3) & 1
@@ -9439,9 +9439,9 @@ func vectorba50728a5a933bfb(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorba53f0a151304503(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.MinS(64, v0, v1)
@@ -9458,9 +9458,9 @@ func scalarbadba36c59dfbea4(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorbadba36c59dfbea4(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.Or(64, v0, v1)
@@ -9470,10 +9470,10 @@ func vectorbadba36c59dfbea4(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorbb46d20009f6fa18(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -9505,9 +9505,9 @@ func scalarbc2b4bd7d1f084d4(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorbca2079cceaf4829(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.FLt32(32, v0, v1) & 1
@@ -9527,9 +9527,9 @@ func scalarbcb3ee683f79139a(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorbcb3ee683f79139a(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.And(64, v0, v1)
@@ -9541,8 +9541,8 @@ func vectorbcb3ee683f79139a(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorbd0a9b1b1c47c315(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0x7fff) & 0xffffffff
 		v4 := prim.Eq(32, v2, 0x0) & 1
@@ -9573,9 +9573,9 @@ func scalarbd10cf88dd05a54f(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorbd10cf88dd05a54f(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Xor(32, v0, v1) & 0xffffffff
@@ -9593,9 +9593,9 @@ func scalarbd9bc00ee3e88d54(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorbd9bc00ee3e88d54(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.Add(64, v0, v1)
@@ -9606,10 +9606,10 @@ func vectorbd9bc00ee3e88d54(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorbde83a792b923117(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -9625,16 +9625,16 @@ func vectorbde83a792b923117(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorbe32eb417a709e53(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	for n := range call.lanes {
+	for n := range call.Lanes {
 		dst.setNarrow(n, 0x0)
 	}
 	return flags
 }
 
 func vectorbe8967feeef1c615(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.narrow(n)
 		v2 := prim.AShr(64, v0, v1)
@@ -9653,10 +9653,10 @@ func scalarbea1a6d7adaa2f5f(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorbecc4c8b3a5d0181(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Xor(32, v0, v1) & 0xffffffff
@@ -9668,8 +9668,8 @@ func vectorbecc4c8b3a5d0181(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorbf22a63f54c3e83e(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
 		v4 := prim.Eq(32, v2, 0x0) & 1
@@ -9689,9 +9689,9 @@ func vectorbf22a63f54c3e83e(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorbf53669de7130fd3(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -9703,10 +9703,10 @@ func vectorbf53669de7130fd3(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorbf7cb3458ce51b03(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v2 := a.narrow(n)
 		v4 := prim.And(32, v2, 0x7fff) & 0xffffffff
@@ -9770,8 +9770,8 @@ func scalarbf9fbcd7e3dbac6f(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorbfc5c4df2c09bda4(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Xor(32, v0, 0xffffffff) & 0xffffffff
 		dst.setNarrow(n, v2)
@@ -9780,10 +9780,10 @@ func vectorbfc5c4df2c09bda4(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorc06f34ae70cf1bc2(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -9802,8 +9802,8 @@ func vectorc06f34ae70cf1bc2(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorc09b9398993226cd(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
 		v4 := prim.Eq(32, v2, 0x0) & 1
@@ -9837,10 +9837,10 @@ func vectorc09b9398993226cd(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorc0d0a78e16972680(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.ZExt(32, v0)
 		v2 := b.narrow(n)
@@ -9857,10 +9857,10 @@ func vectorc0d0a78e16972680(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorc0dfdd511f02c80f(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := c.narrow(n)
 		v3 := prim.Shl(64, 0x1, v2)
@@ -9894,8 +9894,8 @@ func scalarc212325ec7bdfef9(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorc212325ec7bdfef9(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Xor(32, v0, 0x80000000) & 0xffffffff
 		v3 := prim.Floor32(32, v2) & 0xffffffff
@@ -9915,8 +9915,8 @@ func scalarc2580ccebb930872(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorc2580ccebb930872(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Eq(32, v0, 0x0) & 1
 		v4 := prim.Xor(1, v2, 0x1) & 1
@@ -9935,8 +9935,8 @@ func scalarc3472134e53d3d57(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorc3472134e53d3d57(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -9953,9 +9953,9 @@ func scalarc3d93c79729bf68f(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorc3d93c79729bf68f(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Sub(32, v0, v1) & 0xffffffff
@@ -9984,10 +9984,10 @@ func scalarc3dc4837c8a5bebd(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorc3e0c8ea2458f13a(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v2 := c.wide(n)
 		v4 := prim.And(64, v2, 0x7fffffffffffffff)
@@ -10042,9 +10042,9 @@ func vectorc3e0c8ea2458f13a(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorc40c47c58b775103(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
 		v4 := prim.Eq(32, v2, 0x0) & 1
@@ -10100,9 +10100,9 @@ func scalarc6c02c320871bf96(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorc6c02c320871bf96(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v2 := prim.LShr(64, v0, 0x20)
 		v3 := prim.Trunc(64, v2) & 0xffffffff
@@ -10135,9 +10135,9 @@ func vectorc6c02c320871bf96(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorc748147eb452174a(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.LtU(32, v0, v1) & 1
@@ -10170,9 +10170,9 @@ func scalarc7d5e9a9c69114e0(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorc7d5e9a9c69114e0(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Sub(32, v0, v1) & 0xffffffff
@@ -10190,9 +10190,9 @@ func vectorc7d5e9a9c69114e0(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorc84184547be66d12(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -10226,10 +10226,10 @@ func vectorc84184547be66d12(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorc8f1c47d5e351433(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v2 := a.narrow(n)
 		v4 := prim.And(32, v2, 0x7fff) & 0xffffffff
@@ -10285,10 +10285,10 @@ func vectorc8f1c47d5e351433(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorca274cc4650d27aa(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.LShr(32, v0, 0x0) & 0xffffffff
 		v4 := prim.And(32, v2, 0xffff) & 0xffffffff
@@ -10314,10 +10314,10 @@ func vectorca274cc4650d27aa(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorca337fde24a3f619(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -10358,10 +10358,10 @@ func vectorca337fde24a3f619(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorcbadb8bda9bbf55d(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.LShr(32, v0, 0x0) & 0xffffffff
 		v4 := prim.And(32, v2, 0xff) & 0xffffffff
@@ -10405,10 +10405,10 @@ func vectorcbadb8bda9bbf55d(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorcc983618f8749a2d(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Mul(32, v0, v1) & 0xffffffff
@@ -10421,10 +10421,10 @@ func vectorcc983618f8749a2d(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorccd9822d50f24172(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := c.narrow(n)
 		v2 := prim.LShr(32, v0, 0x0) & 0xffffffff
 		v4 := prim.And(32, v2, 0xff) & 0xffffffff
@@ -10522,9 +10522,9 @@ func scalarcd5a565aba2f4c89(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorcd5a565aba2f4c89(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.LShr(32, v0, v1) & 0xffffffff
@@ -10537,10 +10537,10 @@ func vectorcd5a565aba2f4c89(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorcdd12be0b4745046(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v2 := prim.LShr(32, v0, 0x0) & 0xffffffff
 		v4 := prim.And(32, v2, 0xff) & 0xffffffff
@@ -10594,9 +10594,9 @@ func vectorcdd12be0b4745046(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorcdee43e84327d7aa(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := a.narrow(n)
@@ -10608,9 +10608,9 @@ func vectorcdee43e84327d7aa(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorce8cdd5824bc9435(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.F32ToF16(32, v0) & 0xffffffff
 		v3 := prim.And(32, v1, 0xffff) & 0xffffffff
@@ -10670,8 +10670,8 @@ func scalard02470413cdec7d3(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectord02470413cdec7d3(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.AShr(32, v0, 0xffffffff) & 0xffffffff
 		v3 := prim.Xor(32, v0, v2) & 0xffffffff
@@ -10693,9 +10693,9 @@ func scalard02f455dd09508d8(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectord02f455dd09508d8(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := a.narrow(n)
 		v2 := prim.LtS(32, v0, v1) & 1
@@ -10717,10 +10717,10 @@ func scalard0ab8abb36293e39(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectord0ab8abb36293e39(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := c.narrow(n)
 		v2 := prim.And(32, v0, v1) & 0xffffffff
@@ -10734,9 +10734,9 @@ func vectord0ab8abb36293e39(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectord1471080b410c2c3(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -10748,9 +10748,9 @@ func vectord1471080b410c2c3(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectord2e6b70ef39c723e(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Mul(32, v0, v1) & 0xffffffff
@@ -10769,9 +10769,9 @@ func scalard2f4b4309da357eb(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectord2f4b4309da357eb(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.FEq32(32, v0, v1) & 1
@@ -10790,9 +10790,9 @@ func scalard35c99aeec2e0c11(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectord35c99aeec2e0c11(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v3 := prim.Xor(32, v1, 0xffffffff) & 0xffffffff
@@ -10812,9 +10812,9 @@ func scalard5042194b2e5546e(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectord5042194b2e5546e(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -10826,10 +10826,10 @@ func vectord5042194b2e5546e(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectord58d94bb7312a3f5(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -10856,8 +10856,8 @@ func scalard5943881701cc9c9(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectord5e778df3539f1e2(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := prim.I32ToF32(32, v2) & 0xffffffff
@@ -10878,9 +10878,9 @@ func scalard61cc45c571ebacc(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectord61cc45c571ebacc(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Shl(32, v0, v1) & 0xffffffff
@@ -10893,8 +10893,8 @@ func vectord61cc45c571ebacc(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectord65f6995c2b74b4e(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v2 := prim.And(64, v0, 0x7fffffffffffffff)
 		v3 := prim.Floor64(64, v2)
@@ -10921,9 +10921,9 @@ func scalard6a5b6fda277276e(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectord6a5b6fda277276e(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.FAdd32(32, v0, v1) & 0xffffffff
@@ -10933,9 +10933,9 @@ func vectord6a5b6fda277276e(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectord70c59328e032e45(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := a.narrow(n)
 		v3 := prim.Xor(32, v1, 0x80000000) & 0xffffffff
@@ -10955,10 +10955,10 @@ func scalard7bbee1c1c6e42f3(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectord7bbee1c1c6e42f3(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Shl(32, v0, v1) & 0xffffffff
@@ -10979,9 +10979,9 @@ func scalard7eef42b13672fcc(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectord7eef42b13672fcc(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.FEq32(32, v0, v0) & 1
 		v2 := b.narrow(n)
@@ -10999,8 +10999,8 @@ func scalard7fcededed157466(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectord7fcededed157466(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.Reverse(32, v0) & 0xffffffff
 		dst.setNarrow(n, v1)
@@ -11019,10 +11019,10 @@ func scalard9000cae0ef92d76(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectord9000cae0ef92d76(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Add(32, v0, v1) & 0xffffffff
@@ -11035,9 +11035,9 @@ func vectord9000cae0ef92d76(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectord94909ab123e9ce9(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.And(32, v0, v1) & 0xffffffff
@@ -11048,10 +11048,10 @@ func vectord94909ab123e9ce9(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectord95ebcce3722dde9(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Add(32, v0, v1) & 0xffffffff
@@ -11063,8 +11063,8 @@ func vectord95ebcce3722dde9(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectord9664087b89d3a66(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := prim.RoundEven64(64, v0)
 		dst.setWide(n, v1)
@@ -11073,8 +11073,8 @@ func vectord9664087b89d3a66(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectord9ef4b5fa0ac0ffc(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.LShr(32, v0, 0x10) & 0xffffffff
 		v4 := prim.And(32, v2, 0xff) & 0xffffffff
@@ -11095,9 +11095,9 @@ func scalarda1f16ec14f2f3dd(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorda1f16ec14f2f3dd(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.FMul32(32, v0, v1) & 0xffffffff
@@ -11125,10 +11125,10 @@ func scalarda34dc99055dc302(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorda34dc99055dc302(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.LShr(32, v0, v1) & 0xffffffff
@@ -11156,8 +11156,8 @@ func scalardc329097935894db(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectordc329097935894db(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0x7f800000) & 0xffffffff
 		v4 := prim.Eq(32, v2, 0x0) & 1
@@ -11170,10 +11170,10 @@ func vectordc329097935894db(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectordc458cf36e752b5b(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.MinS(32, v0, v1) & 0xffffffff
@@ -11195,8 +11195,8 @@ func scalardc9877851479933b(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorddb745edefced154(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := prim.Floor64(64, v0)
 		dst.setWide(n, v1)
@@ -11213,9 +11213,9 @@ func scalarddbb8bb19fb01882(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectordde976de8f6a35f6(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := a.narrow(n)
 		v2 := prim.LtU(32, v0, v1) & 1
@@ -11242,9 +11242,9 @@ func scalarddfdc2c5d24429dd(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorddfdc2c5d24429dd(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v3 := prim.Xor(32, v1, 0x80000000) & 0xffffffff
@@ -11255,9 +11255,9 @@ func vectorddfdc2c5d24429dd(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorde007c84e3261132(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -11269,10 +11269,10 @@ func vectorde007c84e3261132(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorde3787f40a912238(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := c.narrow(n)
 		v2 := prim.AShr(32, v0, v1) & 0xffffffff
@@ -11302,9 +11302,9 @@ func scalarde7d2fa6cbc112b9(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorde93ba9e614930d2(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.wide(n)
 		v1 := a.narrow(n)
 		v2 := prim.Shl(64, v0, v1)
@@ -11314,10 +11314,10 @@ func vectorde93ba9e614930d2(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectordea54212f3903ca5(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := c.narrow(n)
 		v1 := prim.SExt(32, v0)
 		v2 := a.narrow(n)
@@ -11414,9 +11414,9 @@ func scalardee5845778a61542(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectordee5845778a61542(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -11448,10 +11448,10 @@ func scalardf0cd340fc428083(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectordfccd7cf8e86663f(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -11492,10 +11492,10 @@ func vectordfccd7cf8e86663f(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectore017af5b7c620c84(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -11548,10 +11548,10 @@ func scalare07b6c24dadc7fb5(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectore07b6c24dadc7fb5(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Add(32, v0, v1) & 0xffffffff
@@ -11566,9 +11566,9 @@ func vectore07b6c24dadc7fb5(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectore0894c8c61904cb8(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -11585,9 +11585,9 @@ func vectore0894c8c61904cb8(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectore137e8961cb56fed(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x8) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x8) & 0xffffffff
@@ -11601,9 +11601,9 @@ func vectore137e8961cb56fed(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectore1d52f81b4a19461(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.FLt64(64, v0, v1) & 1
@@ -11613,9 +11613,9 @@ func vectore1d52f81b4a19461(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectore2a3a6b3d659ae30(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Add(32, v0, v1) & 0xffffffff
@@ -11628,10 +11628,10 @@ func vectore2a3a6b3d659ae30(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectore346058217401848(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := c.narrow(n)
 		v1 := a.narrow(n)
 		v3 := prim.LShr(32, v1, 0x0) & 0xffffffff
@@ -11705,10 +11705,10 @@ func scalare3b6e5b6f1a0dfd1(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectore41f01a3414098c9(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := c.narrow(n)
 		v1 := prim.F16ToF32(32, v0) & 0xffffffff
 		v2 := a.narrow(n)
@@ -11761,8 +11761,8 @@ func scalare42017fa743a5e74(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectore42017fa743a5e74(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7f800000, v3) & 1
@@ -11807,9 +11807,9 @@ func scalare4d36cffb133bfa8(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectore4d4992796da4878(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.SExt(32, v0)
 		v2 := b.narrow(n)
@@ -11833,10 +11833,10 @@ func scalare4ef676ff045e9cc(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectore5375feb72fb51c7(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.MaxS(32, v0, v1) & 0xffffffff
@@ -11854,8 +11854,8 @@ func scalare58ac11feedb8f4f(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectore58ac11feedb8f4f(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.I32ToF32(32, v0) & 0xffffffff
 		dst.setNarrow(n, v1)
@@ -11872,9 +11872,9 @@ func scalare63d7ff5c09b0dcc(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectore63d7ff5c09b0dcc(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v2 := prim.And(64, v0, 0x7fffffffffffffff)
 		v3 := b.wide(n)
@@ -11892,8 +11892,8 @@ func scalare6531a3d49ddf8bd(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectore6531a3d49ddf8bd(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7f800000, v3) & 1
@@ -11903,9 +11903,9 @@ func vectore6531a3d49ddf8bd(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectore6f6c2cf0c1e5056(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.wide(n)
 		v1 := a.wide(n)
 		v2 := prim.FLt64(64, v0, v1) & 1
@@ -11915,10 +11915,10 @@ func vectore6f6c2cf0c1e5056(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectore7c71a9d5b32e5b5(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.And(32, v0, v1) & 0xffffffff
@@ -11957,9 +11957,9 @@ func scalare88fcc22572aeaae(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectore88fcc22572aeaae(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -11979,10 +11979,10 @@ func vectore88fcc22572aeaae(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectore8a4c86622c6dc73(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -12031,8 +12031,8 @@ func scalare8a6530e7ef36055(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectore8a6530e7ef36055(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.F16ToF32(32, v0) & 0xffffffff
 		v2 := prim.Sqrt32(32, v1) & 0xffffffff
@@ -12061,9 +12061,9 @@ func scalarea0dc3b08a1e6956(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorea0dc3b08a1e6956(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Add(32, v0, v1) & 0xffffffff
@@ -12075,10 +12075,10 @@ func vectorea0dc3b08a1e6956(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorea2d51f3f9a7bfb1(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
 		v4 := prim.Eq(32, v2, 0x0) & 1
@@ -12102,9 +12102,9 @@ func vectorea2d51f3f9a7bfb1(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectoreb8ff6be8d9f7977(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.FLt64(64, v0, v1) & 1
@@ -12125,8 +12125,8 @@ func scalarebb3ca33679f739f(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorebb3ca33679f739f(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.Reverse(32, v0) & 0xffffffff
 		v2 := prim.LeadingZeros(32, v1) & 0xffffffff
@@ -12137,10 +12137,10 @@ func vectorebb3ca33679f739f(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorebe9ea5aa575d93a(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.MaxU(32, v0, v1) & 0xffffffff
@@ -12160,9 +12160,9 @@ func scalarec0951a79db64666(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorec0951a79db64666(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Sub(32, v0, v1) & 0xffffffff
@@ -12174,10 +12174,10 @@ func vectorec0951a79db64666(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorec85534b8609c83a(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := b.narrow(n)
 		v3 := prim.LShr(32, v1, 0x0) & 0xffffffff
 		v5 := prim.And(32, v3, 0xff) & 0xffffffff
@@ -12351,9 +12351,9 @@ func vectorec85534b8609c83a(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorecc0eeb9d70d0a74(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.MaxU(32, v0, v1) & 0xffffffff
@@ -12364,9 +12364,9 @@ func vectorecc0eeb9d70d0a74(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorecd472ca45fc07c1(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Add(32, v0, v1) & 0xffffffff
@@ -12391,8 +12391,8 @@ func scalared074bf0eff4b941(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectored074bf0eff4b941(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	b := call.b
-	for n := range call.lanes {
+	b := call.B
+	for n := range call.Lanes {
 		v1 := b.narrow(n)
 		v2 := prim.Shl(32, 0x1, v1) & 0xffffffff
 		dst.setNarrow(n, v2)
@@ -12408,9 +12408,9 @@ func scalared148066b1535ff6(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectored148066b1535ff6(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.FMul32(32, v0, v1) & 0xffffffff
@@ -12428,10 +12428,10 @@ func scalared87be1d0561906d(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectoreda4d2d19e93317f(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := b.wide(n)
 		v3 := prim.And(64, v1, 0x7fffffffffffffff)
 		v4 := prim.LtS(64, 0x7ff0000000000000, v3) & 1
@@ -12471,8 +12471,8 @@ func vectoreda4d2d19e93317f(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectoredcb50623e7f266d(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := prim.F64ToI32(64, v0) & 0xffffffff
 		dst.setNarrow(n, v1)
@@ -12481,9 +12481,9 @@ func vectoredcb50623e7f266d(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectoree1f6e7c5814e4e8(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v1 := a.narrow(n)
 		v2 := prim.MaxU(32, v0, v1) & 0xffffffff
@@ -12527,8 +12527,8 @@ func scalarefd76d84699ffa90(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorefd76d84699ffa90(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.F16ToF32(32, v0) & 0xffffffff
 		dst.setNarrow(n, v1)
@@ -12537,9 +12537,9 @@ func vectorefd76d84699ffa90(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorefe63f8bc8b224b1(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.SExt(32, v0)
 		v2 := b.narrow(n)
@@ -12562,9 +12562,9 @@ func scalarefec6f716774673f(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorefec6f716774673f(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.Eq(64, v0, v1) & 1
@@ -12581,8 +12581,8 @@ func scalarf00357274c328cab(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorf00357274c328cab(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.F32ToU32(32, v0) & 0xffffffff
 		dst.setNarrow(n, v1)
@@ -12591,10 +12591,10 @@ func vectorf00357274c328cab(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorf05f9b0d5f3de9b0(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.Xor(32, v0, v1) & 0xffffffff
@@ -12612,8 +12612,8 @@ func scalarf1ed0ae0ae430513(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorf1ed0ae0ae430513(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v2 := prim.FDiv32(32, 0x3f800000, v1) & 0xffffffff
 		dst.setNarrow(n, v2)
@@ -12643,9 +12643,9 @@ func scalarf2a7df6c39216c3c(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorf2a7df6c39216c3c(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.FLt32(32, v0, v1) & 1
@@ -12658,8 +12658,8 @@ func vectorf2a7df6c39216c3c(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorf2c9e430d2adfe43(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v2 := prim.F16ToF32(32, v1) & 0xffffffff
 		v3 := prim.Floor32(32, v2) & 0xffffffff
@@ -12712,8 +12712,8 @@ func scalarf37cbe4e6488d999(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorf3aa965ab3d4c5b1(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7f800000, v3) & 1
@@ -12728,9 +12728,9 @@ func vectorf3aa965ab3d4c5b1(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorf41c5c94d43b14ae(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := a.narrow(n)
@@ -12743,10 +12743,10 @@ func vectorf41c5c94d43b14ae(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorf47f62dd4b4a3cd2(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.MaxU(32, v0, v1) & 0xffffffff
@@ -12779,9 +12779,9 @@ func scalarf491447cbf6752b9(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorf491447cbf6752b9(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := b.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -12801,9 +12801,9 @@ func vectorf491447cbf6752b9(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorf51422a2c9931968(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v2 := a.narrow(n)
 		v4 := prim.And(32, v2, 0x7fff) & 0xffffffff
@@ -12836,9 +12836,9 @@ func vectorf51422a2c9931968(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorf51de98929b6d292(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -12862,9 +12862,9 @@ func scalarf52e81303fe2a880(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorf52e81303fe2a880(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.And(32, v0, v1) & 0xffffffff
@@ -12877,10 +12877,10 @@ func vectorf52e81303fe2a880(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorf57efa8945ca4acf(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
 		v3 := b.narrow(n)
@@ -12916,9 +12916,9 @@ func scalarf598fd176d202442(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorf598fd176d202442(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -12951,9 +12951,9 @@ func scalarf59d10404073a2d8(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorf59d10404073a2d8(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.F16ToF32(32, v0) & 0xffffffff
 		v2 := b.narrow(n)
@@ -12989,9 +12989,9 @@ func scalarf6499db539a0eee0(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorf6499db539a0eee0(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v1 := a.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -13027,10 +13027,10 @@ func scalarf69e22827aad4d7e(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorf6d7960110e41b26(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := b.narrow(n)
 		v3 := prim.And(32, v1, 0x7fffffff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7f800000, v3) & 1
@@ -13090,10 +13090,10 @@ func scalarf71c9540bae1e736(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorf71c9540bae1e736(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := b.narrow(n)
 		v3 := prim.LShr(32, v1, 0x10) & 0xffffffff
 		v5 := prim.And(32, v3, 0x3fff) & 0xffffffff
@@ -13118,10 +13118,10 @@ func vectorf71c9540bae1e736(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorf73af3988a67b7f5(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v1 := b.narrow(n)
 		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
 		v4 := prim.LtS(32, 0x7c00, v3) & 1
@@ -13168,8 +13168,8 @@ func scalarf79006b82e21bef9(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorf79006b82e21bef9(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v2 := prim.LShr(64, v0, 0x20)
 		v3 := prim.Trunc(64, v2) & 0xffffffff
@@ -13194,8 +13194,8 @@ func scalarf7cd4b77a7baa18f(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorf7cd4b77a7baa18f(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := prim.F16ToF32(32, v0) & 0xffffffff
 		v2 := prim.Floor32(32, v1) & 0xffffffff
@@ -13224,8 +13224,8 @@ func scalarf840071b84844c83(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorf85534b8c205bb4d(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.LShr(32, v0, 0x0) & 0xffffffff
 		v4 := prim.And(32, v2, 0xff) & 0xffffffff
@@ -13236,9 +13236,9 @@ func vectorf85534b8c205bb4d(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorf86984d4802471d9(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.wide(n)
 		v1 := a.wide(n)
 		v2 := prim.LtS(64, v0, v1) & 1
@@ -13249,9 +13249,9 @@ func vectorf86984d4802471d9(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorf88c4070a080c5fe(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := b.narrow(n)
 		v2 := a.wide(n)
 		v4 := prim.And(64, v2, 0x7fffffffffffffff)
@@ -13284,9 +13284,9 @@ func vectorf88c4070a080c5fe(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorf8d836f01ef23574(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.narrow(n)
 		v2 := prim.Shl(64, v0, v1)
@@ -13316,10 +13316,10 @@ func scalarf9c4872601102597(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorf9c4872601102597(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := c.narrow(n)
@@ -13340,9 +13340,9 @@ func scalarfaca8777bf550a65(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorfad27d1179685ff6(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.MaxU(32, v0, v1) & 0xffffffff
@@ -13362,9 +13362,9 @@ func scalarfb37721e6fa07378(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorfb37721e6fa07378(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v1 := b.wide(n)
 		v2 := prim.Add(64, v0, v1)
@@ -13377,10 +13377,10 @@ func vectorfb37721e6fa07378(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorfbf8c80771bf92ff(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -13402,8 +13402,8 @@ func vectorfbf8c80771bf92ff(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorfc24b0ba4ce120e1(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.wide(n)
 		v2 := prim.And(64, v0, 0x7fffffffffffffff)
 		v4 := prim.Eq(64, v2, 0x0) & 1
@@ -13426,10 +13426,10 @@ func vectorfc24b0ba4ce120e1(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorfcde104501ec9107(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.LShr(32, v0, v1) & 0xffffffff
@@ -13453,8 +13453,8 @@ func scalarfd115969fda9ac2d(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorfd14a2ce1e692baf(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	for n := range call.lanes {
+	a := call.A
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -13471,10 +13471,10 @@ func vectorfd14a2ce1e692baf(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorfd5f44f2f2aa8d9a(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := cond >> (n & 63) & 1
 		v2 := a.narrow(n)
 		v4 := prim.And(32, v2, 0x7fffffff) & 0xffffffff
@@ -13514,9 +13514,9 @@ func vectorfd5f44f2f2aa8d9a(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorfdb256608effec56(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
 		v3 := prim.AShr(32, v2, 0x10) & 0xffffffff
@@ -13540,9 +13540,9 @@ func scalarff048d4b3d6be10b(a, b, c, cond uint64) (value, flag uint64) {
 }
 
 func vectorff048d4b3d6be10b(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v1 := b.narrow(n)
 		v2 := prim.FLt32(32, v0, v1) & 1
@@ -13555,10 +13555,10 @@ func vectorff048d4b3d6be10b(call *Call, dst *Pair, cond uint64) (flags uint64) {
 }
 
 func vectorffc2cd7404edd235(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.a
-	b := call.b
-	c := call.c
-	for n := range call.lanes {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
 		v0 := c.narrow(n)
 		v1 := a.narrow(n)
 		v3 := prim.Shl(32, v1, 0x18) & 0xffffffff
@@ -13591,587 +13591,588 @@ func vectorffc2cd7404edd235(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
-var generated = map[uint64]entry{
-	0x003793f8599002fa: {scalar003793f8599002fa, vector003793f8599002fa, 1},
-	0x009eaff38460389b: {scalar009eaff38460389b, vector009eaff38460389b, 2},
-	0x019dbed123820075: {scalar019dbed123820075, vector019dbed123820075, 3},
-	0x01e1f6b7f62deef7: {nil, vector01e1f6b7f62deef7, 4},
-	0x01e6b5ced6f05170: {scalar01e6b5ced6f05170, vector01e6b5ced6f05170, 5},
-	0x021aaba835c38c42: {nil, vector021aaba835c38c42, 6},
-	0x02683da03df26091: {scalar02683da03df26091, vector02683da03df26091, 7},
-	0x02e811b3095ced6e: {nil, vector02e811b3095ced6e, 8},
-	0x03cf56f1b5003121: {scalar03cf56f1b5003121, vector03cf56f1b5003121, 9},
-	0x0461d71330a15d13: {nil, vector0461d71330a15d13, 10},
-	0x04a25df392192b2c: {nil, vector04a25df392192b2c, 11},
-	0x04d5a625543e4691: {scalar04d5a625543e4691, vector04d5a625543e4691, 12},
-	0x06bdd85e855adc8c: {nil, vector06bdd85e855adc8c, 13},
-	0x070dbaa5d42194ca: {scalar070dbaa5d42194ca, vector070dbaa5d42194ca, 14},
-	0x072035a78025a7a8: {nil, vector072035a78025a7a8, 15},
-	0x07600ddbe81e31ca: {scalar07600ddbe81e31ca, vector07600ddbe81e31ca, 16},
-	0x08286d4a6084fe68: {nil, vector08286d4a6084fe68, 17},
-	0x087f9e78b635e1e4: {nil, vector087f9e78b635e1e4, 18},
-	0x08cf8a024e9da1c6: {nil, vector08cf8a024e9da1c6, 19},
-	0x0947244eb02c3650: {scalar0947244eb02c3650, vector0947244eb02c3650, 20},
-	0x0997f1f89f5cb33f: {nil, vector0997f1f89f5cb33f, 21},
-	0x0a2ffdb80f8962b7: {nil, vector0a2ffdb80f8962b7, 22},
-	0x0a80c8e3ceec5e6e: {scalar0a80c8e3ceec5e6e, vector0a80c8e3ceec5e6e, 23},
-	0x0acfeb6fee7859dc: {nil, vector0acfeb6fee7859dc, 24},
-	0x0cb3ce81344bb2a9: {nil, vector0cb3ce81344bb2a9, 25},
-	0x0cf6901965d638fe: {nil, vector0cf6901965d638fe, 26},
-	0x0d6168dc62d3a701: {scalar0d6168dc62d3a701, nil, 0},
-	0x0d7e570307d911f9: {nil, vector0d7e570307d911f9, 27},
-	0x0e10e002fe509fd4: {nil, vector0e10e002fe509fd4, 28},
-	0x0e39a7ecb942f64e: {scalar0e39a7ecb942f64e, nil, 0},
-	0x0ec69092f2090478: {nil, vector0ec69092f2090478, 29},
-	0x0f185ff289b89078: {scalar0f185ff289b89078, nil, 0},
-	0x0f4b0a3be118eb80: {scalar0f4b0a3be118eb80, vector0f4b0a3be118eb80, 30},
-	0x0f619f0dbbdf2aa9: {scalar0f619f0dbbdf2aa9, vector0f619f0dbbdf2aa9, 31},
-	0x10598ea2af923cef: {scalar10598ea2af923cef, nil, 0},
-	0x10695d8b84223e43: {nil, vector10695d8b84223e43, 32},
-	0x106ae6be582d6840: {scalar106ae6be582d6840, vector106ae6be582d6840, 33},
-	0x10b73df23cef47b9: {scalar10b73df23cef47b9, nil, 0},
-	0x10d3fed8a4851846: {scalar10d3fed8a4851846, vector10d3fed8a4851846, 34},
-	0x11eba1d66c82f416: {scalar11eba1d66c82f416, nil, 0},
-	0x11fe24a0bfb09c72: {nil, vector11fe24a0bfb09c72, 35},
-	0x12541b561d55c8a4: {scalar12541b561d55c8a4, vector12541b561d55c8a4, 36},
-	0x1292d1609c22ba78: {nil, vector1292d1609c22ba78, 37},
-	0x1315f8f78cb4d7a5: {nil, vector1315f8f78cb4d7a5, 38},
-	0x144f89405a918529: {scalar144f89405a918529, vector144f89405a918529, 39},
-	0x14d66fa0447c3d29: {scalar14d66fa0447c3d29, vector14d66fa0447c3d29, 40},
-	0x14f5d32da4fe3df4: {scalar14f5d32da4fe3df4, vector14f5d32da4fe3df4, 41},
-	0x15385817b825686d: {nil, vector15385817b825686d, 42},
-	0x162f583e8387491e: {scalar162f583e8387491e, nil, 0},
-	0x16f170bf86ab3c08: {nil, vector16f170bf86ab3c08, 43},
-	0x172294809282082c: {scalar172294809282082c, vector172294809282082c, 44},
-	0x177db732e6584b4a: {nil, vector177db732e6584b4a, 45},
-	0x179be06eb5eb25e2: {nil, vector179be06eb5eb25e2, 46},
-	0x188ea4ebcfdcf443: {nil, vector188ea4ebcfdcf443, 47},
-	0x18916835aebd4a86: {scalar18916835aebd4a86, vector18916835aebd4a86, 48},
-	0x193704b1e6f2549d: {scalar193704b1e6f2549d, nil, 0},
-	0x193a691fc875f8a3: {nil, vector193a691fc875f8a3, 49},
-	0x19cab6e51e4aa7c7: {scalar19cab6e51e4aa7c7, nil, 0},
-	0x1a196fb23a0c456e: {scalar1a196fb23a0c456e, vector1a196fb23a0c456e, 50},
-	0x1a31c46594a6e38a: {nil, vector1a31c46594a6e38a, 51},
-	0x1a3d22ccec3bb5a4: {nil, vector1a3d22ccec3bb5a4, 52},
-	0x1af353158f238889: {nil, vector1af353158f238889, 53},
-	0x1b9d4ea8b5748a71: {scalar1b9d4ea8b5748a71, nil, 0},
-	0x1cffb0b29a3568d9: {scalar1cffb0b29a3568d9, nil, 0},
-	0x1d5b288535af1a05: {nil, vector1d5b288535af1a05, 54},
-	0x1dcf9cc6d7e58f1a: {nil, vector1dcf9cc6d7e58f1a, 55},
-	0x1e2c0b05ffd2d663: {nil, vector1e2c0b05ffd2d663, 56},
-	0x1e5c43a2d2ab1bb6: {scalar1e5c43a2d2ab1bb6, vector1e5c43a2d2ab1bb6, 57},
-	0x1e60e3ea9bf2929b: {nil, vector1e60e3ea9bf2929b, 58},
-	0x1e9510b8dd72126d: {nil, vector1e9510b8dd72126d, 59},
-	0x1f5c0ec9abe801db: {nil, vector1f5c0ec9abe801db, 60},
-	0x1fac884815fe8eb1: {nil, vector1fac884815fe8eb1, 61},
-	0x1fca1b00665e455d: {nil, vector1fca1b00665e455d, 62},
-	0x202f6bbc1c50c529: {scalar202f6bbc1c50c529, nil, 0},
-	0x20af81de230dcde7: {nil, vector20af81de230dcde7, 63},
-	0x20baa8f054a7bdb7: {nil, vector20baa8f054a7bdb7, 64},
-	0x212c14e401d58e0f: {scalar212c14e401d58e0f, vector212c14e401d58e0f, 65},
-	0x212e367bd5cabf09: {nil, vector212e367bd5cabf09, 66},
-	0x2168b53a3084b6aa: {nil, vector2168b53a3084b6aa, 67},
-	0x218c5d851d5375d9: {scalar218c5d851d5375d9, nil, 0},
-	0x21d686fa478dbb07: {scalar21d686fa478dbb07, vector21d686fa478dbb07, 68},
-	0x2309165f6717a9c6: {nil, vector2309165f6717a9c6, 69},
-	0x234be807e9f61bf2: {scalar234be807e9f61bf2, nil, 0},
-	0x23a3cd903aa9da39: {scalar23a3cd903aa9da39, nil, 0},
-	0x24be45942dc06fb8: {scalar24be45942dc06fb8, vector24be45942dc06fb8, 70},
-	0x25f36e94f639ee66: {nil, vector25f36e94f639ee66, 71},
-	0x260198e4068a22ca: {scalar260198e4068a22ca, nil, 0},
-	0x2670f43e13cdc2e1: {nil, vector2670f43e13cdc2e1, 72},
-	0x26c3cf394179f539: {nil, vector26c3cf394179f539, 73},
-	0x2738ad733e4976eb: {nil, vector2738ad733e4976eb, 74},
-	0x276305aafaa1329f: {scalar276305aafaa1329f, vector276305aafaa1329f, 75},
-	0x27919b4ca808cc4d: {nil, vector27919b4ca808cc4d, 76},
-	0x2815af2c06495d3d: {nil, vector2815af2c06495d3d, 77},
-	0x281f27f99fe2704e: {nil, vector281f27f99fe2704e, 78},
-	0x28d6788d33b57451: {nil, vector28d6788d33b57451, 79},
-	0x29562d039addad0f: {scalar29562d039addad0f, vector29562d039addad0f, 80},
-	0x2a03fffe4995afde: {nil, vector2a03fffe4995afde, 81},
-	0x2a6e8326335730e7: {nil, vector2a6e8326335730e7, 82},
-	0x2aae71eff5bf72d4: {scalar2aae71eff5bf72d4, nil, 0},
-	0x2b3d3ab5f410bc83: {scalar2b3d3ab5f410bc83, vector2b3d3ab5f410bc83, 83},
-	0x2b4c803791d3d912: {nil, vector2b4c803791d3d912, 84},
-	0x2b6accf81ff3843a: {nil, vector2b6accf81ff3843a, 85},
-	0x2b8afa616a7f18e7: {nil, vector2b8afa616a7f18e7, 86},
-	0x2bb3df29aa4fd523: {nil, vector2bb3df29aa4fd523, 87},
-	0x2bc7a84509a70bd6: {nil, vector2bc7a84509a70bd6, 88},
-	0x2c0df4696aca4b5a: {nil, vector2c0df4696aca4b5a, 89},
-	0x2c1abb96bce06d0a: {scalar2c1abb96bce06d0a, vector2c1abb96bce06d0a, 90},
-	0x2c837c33c5f4ba0a: {nil, vector2c837c33c5f4ba0a, 91},
-	0x2d8a9ff54c07e5bf: {nil, vector2d8a9ff54c07e5bf, 92},
-	0x2e2cddead9b1ee8e: {scalar2e2cddead9b1ee8e, vector2e2cddead9b1ee8e, 93},
-	0x2f11a54d96ad84df: {scalar2f11a54d96ad84df, vector2f11a54d96ad84df, 94},
-	0x2f6ebbafbd0ca0f9: {nil, vector2f6ebbafbd0ca0f9, 95},
-	0x2f9b5de51943149b: {nil, vector2f9b5de51943149b, 96},
-	0x2faad99f5a31cfab: {nil, vector2faad99f5a31cfab, 97},
-	0x31066f1937297d71: {nil, vector31066f1937297d71, 98},
-	0x314d7eb192255e96: {nil, vector314d7eb192255e96, 99},
-	0x31602725a8113a20: {scalar31602725a8113a20, vector31602725a8113a20, 100},
-	0x333a006bfd714752: {scalar333a006bfd714752, vector333a006bfd714752, 101},
-	0x33b52ae02ff76413: {scalar33b52ae02ff76413, nil, 0},
-	0x346940b29f4602dc: {scalar346940b29f4602dc, nil, 0},
-	0x34c6a2c664c13750: {scalar34c6a2c664c13750, nil, 0},
-	0x353a7a2916a3310e: {scalar353a7a2916a3310e, vector353a7a2916a3310e, 102},
-	0x35875e31f14f79d3: {scalar35875e31f14f79d3, nil, 0},
-	0x35babf986a7d575a: {nil, vector35babf986a7d575a, 103},
-	0x366e12291158112b: {nil, vector366e12291158112b, 104},
-	0x370e05ef53c8c01c: {nil, vector370e05ef53c8c01c, 105},
-	0x371e128fd640d140: {scalar371e128fd640d140, nil, 0},
-	0x37515cffc11ca187: {scalar37515cffc11ca187, nil, 0},
-	0x376ddf053182c7f1: {nil, vector376ddf053182c7f1, 106},
-	0x379426173fa99c5e: {scalar379426173fa99c5e, nil, 0},
-	0x38f910033a09ddae: {scalar38f910033a09ddae, vector38f910033a09ddae, 107},
-	0x393cffa854d07ef8: {scalar393cffa854d07ef8, vector393cffa854d07ef8, 108},
-	0x39afefe5aa58c4bf: {scalar39afefe5aa58c4bf, vector39afefe5aa58c4bf, 109},
-	0x3a53e0bc10401f43: {nil, vector3a53e0bc10401f43, 110},
-	0x3a9d20391ed4e597: {scalar3a9d20391ed4e597, nil, 0},
-	0x3aaa308c909f9df8: {scalar3aaa308c909f9df8, vector3aaa308c909f9df8, 111},
-	0x3aadb81d1416da07: {scalar3aadb81d1416da07, vector3aadb81d1416da07, 112},
-	0x3ad730a6adf4c422: {scalar3ad730a6adf4c422, vector3ad730a6adf4c422, 113},
-	0x3b29905878be8cf1: {nil, vector3b29905878be8cf1, 114},
-	0x3b44244c8fd7ff4e: {scalar3b44244c8fd7ff4e, nil, 0},
-	0x3bce97a20f9c29b1: {nil, vector3bce97a20f9c29b1, 115},
-	0x3c16ebb268c1cf49: {scalar3c16ebb268c1cf49, vector3c16ebb268c1cf49, 116},
-	0x3f9949d1b7daf8ce: {nil, vector3f9949d1b7daf8ce, 117},
-	0x3ff52185771ea67a: {scalar3ff52185771ea67a, vector3ff52185771ea67a, 118},
-	0x40784e33e1b64bb7: {nil, vector40784e33e1b64bb7, 119},
-	0x413758f5f6668f03: {scalar413758f5f6668f03, nil, 0},
-	0x413a5b77dfedfe81: {nil, vector413a5b77dfedfe81, 120},
-	0x41cdfdb74078b692: {scalar41cdfdb74078b692, vector41cdfdb74078b692, 121},
-	0x42bc43a170cf4798: {nil, vector42bc43a170cf4798, 122},
-	0x434bf01eff4262b6: {nil, vector434bf01eff4262b6, 123},
-	0x4375fc9368d3415e: {scalar4375fc9368d3415e, nil, 0},
-	0x438ccce6beb63aee: {nil, vector438ccce6beb63aee, 124},
-	0x43c0872498ef6d09: {nil, vector43c0872498ef6d09, 125},
-	0x4438b0b28fd8acac: {nil, vector4438b0b28fd8acac, 126},
-	0x448155b439caadc4: {nil, vector448155b439caadc4, 127},
-	0x4482d660818a47e0: {scalar4482d660818a47e0, vector4482d660818a47e0, 128},
-	0x46081cbbcdad3683: {scalar46081cbbcdad3683, vector46081cbbcdad3683, 129},
-	0x466daec147e48f03: {nil, vector466daec147e48f03, 130},
-	0x46ee0dca5cb88b8b: {nil, vector46ee0dca5cb88b8b, 131},
-	0x46fb8f7cdb96971a: {nil, vector46fb8f7cdb96971a, 132},
-	0x4748180c0ec23ae2: {scalar4748180c0ec23ae2, vector4748180c0ec23ae2, 133},
-	0x4793a5b56a1fc1a6: {scalar4793a5b56a1fc1a6, nil, 0},
-	0x47a214770c8e1363: {scalar47a214770c8e1363, vector47a214770c8e1363, 134},
-	0x47eda7431f3b61f2: {scalar47eda7431f3b61f2, nil, 0},
-	0x4877a50c48707304: {scalar4877a50c48707304, nil, 0},
-	0x487c9d8e0d67005f: {scalar487c9d8e0d67005f, nil, 0},
-	0x491312844f765c62: {nil, vector491312844f765c62, 135},
-	0x492047b9bff6a577: {scalar492047b9bff6a577, nil, 0},
-	0x49a3f61da0866cde: {nil, vector49a3f61da0866cde, 136},
-	0x49ac45e9158a1ac5: {nil, vector49ac45e9158a1ac5, 137},
-	0x4a0aae353f0456c4: {nil, vector4a0aae353f0456c4, 138},
-	0x4a39962626a268db: {nil, vector4a39962626a268db, 139},
-	0x4ab49a7a7b9cff4e: {nil, vector4ab49a7a7b9cff4e, 140},
-	0x4b596d9e90ce1c64: {scalar4b596d9e90ce1c64, vector4b596d9e90ce1c64, 141},
-	0x4cb09d0b278b838c: {nil, vector4cb09d0b278b838c, 142},
-	0x4e73a70aa75550da: {nil, vector4e73a70aa75550da, 143},
-	0x4ed6f7bd644afc30: {scalar4ed6f7bd644afc30, vector4ed6f7bd644afc30, 144},
-	0x4f3090665e4bbb11: {nil, vector4f3090665e4bbb11, 145},
-	0x4f4be787fa0eec81: {nil, vector4f4be787fa0eec81, 146},
-	0x4f862b55aaf79421: {scalar4f862b55aaf79421, vector4f862b55aaf79421, 147},
-	0x500730fe327784f4: {scalar500730fe327784f4, nil, 0},
-	0x502dae82b2112ca8: {nil, vector502dae82b2112ca8, 148},
-	0x50a9c8647bc53085: {scalar50a9c8647bc53085, nil, 0},
-	0x5110ab7b9af02dbc: {nil, vector5110ab7b9af02dbc, 149},
-	0x5135c176ce468e28: {nil, vector5135c176ce468e28, 150},
-	0x51c7ebdf06cb07a5: {nil, vector51c7ebdf06cb07a5, 151},
-	0x520b8349f41b1951: {scalar520b8349f41b1951, vector520b8349f41b1951, 152},
-	0x5225acb75c475ca4: {nil, vector5225acb75c475ca4, 153},
-	0x528c50e9d7d87dd1: {scalar528c50e9d7d87dd1, nil, 0},
-	0x52f162ca4b5999d2: {nil, vector52f162ca4b5999d2, 154},
-	0x5446c2c14992333b: {nil, vector5446c2c14992333b, 155},
-	0x562359582f172f5d: {scalar562359582f172f5d, vector562359582f172f5d, 156},
-	0x56a1cec11ef802c2: {nil, vector56a1cec11ef802c2, 157},
-	0x56b6a06f424fef9f: {nil, vector56b6a06f424fef9f, 158},
-	0x56d7977e1cc125a0: {scalar56d7977e1cc125a0, vector56d7977e1cc125a0, 159},
-	0x571b3d211d84e944: {scalar571b3d211d84e944, nil, 0},
-	0x572761b8c082ecab: {scalar572761b8c082ecab, vector572761b8c082ecab, 160},
-	0x57b9b90f752148fe: {nil, vector57b9b90f752148fe, 161},
-	0x57f0531419f4b579: {scalar57f0531419f4b579, nil, 0},
-	0x58dfa4f9a72d739c: {nil, vector58dfa4f9a72d739c, 162},
-	0x59847c37fdcb4d8c: {scalar59847c37fdcb4d8c, nil, 0},
-	0x59b106db29209e90: {scalar59b106db29209e90, vector59b106db29209e90, 163},
-	0x5aafade184906596: {scalar5aafade184906596, nil, 0},
-	0x5afe4ce9d49d820e: {scalar5afe4ce9d49d820e, nil, 0},
-	0x5b1d647362005a0d: {nil, vector5b1d647362005a0d, 164},
-	0x5b33ca733f8e8402: {nil, vector5b33ca733f8e8402, 165},
-	0x5b39b7e361e6cdc0: {nil, vector5b39b7e361e6cdc0, 166},
-	0x5bf5f5bfd2357fc4: {scalar5bf5f5bfd2357fc4, vector5bf5f5bfd2357fc4, 167},
-	0x5c27b9322f081537: {nil, vector5c27b9322f081537, 168},
-	0x5c2d0869f0f25be1: {nil, vector5c2d0869f0f25be1, 169},
-	0x5cf39aa9c0e86997: {scalar5cf39aa9c0e86997, vector5cf39aa9c0e86997, 170},
-	0x5d86c0d89e9b6dad: {nil, vector5d86c0d89e9b6dad, 171},
-	0x5e7b9f32a088a434: {scalar5e7b9f32a088a434, vector5e7b9f32a088a434, 172},
-	0x5f70859361c0fe41: {scalar5f70859361c0fe41, vector5f70859361c0fe41, 173},
-	0x5f70d6281d82b629: {nil, vector5f70d6281d82b629, 174},
-	0x6042074dd009eada: {nil, vector6042074dd009eada, 175},
-	0x60ba0b0f357d4c7d: {nil, vector60ba0b0f357d4c7d, 176},
-	0x6103025a9b82d890: {scalar6103025a9b82d890, nil, 0},
-	0x614b9eec6dc06902: {scalar614b9eec6dc06902, nil, 0},
-	0x614cb00f0eed10cc: {scalar614cb00f0eed10cc, nil, 0},
-	0x617f5d20d5700392: {scalar617f5d20d5700392, vector617f5d20d5700392, 177},
-	0x61f8392149006be5: {scalar61f8392149006be5, nil, 0},
-	0x6258872e6feaefe0: {scalar6258872e6feaefe0, vector6258872e6feaefe0, 178},
-	0x62b72063a94ffcaa: {nil, vector62b72063a94ffcaa, 179},
-	0x63014ffa06c1f5d4: {nil, vector63014ffa06c1f5d4, 180},
-	0x647aa96e33e66b4c: {nil, vector647aa96e33e66b4c, 181},
-	0x64fec2ac80d79091: {nil, vector64fec2ac80d79091, 182},
-	0x6700cac68bc0e510: {nil, vector6700cac68bc0e510, 183},
-	0x67155bbdef0d1dbc: {scalar67155bbdef0d1dbc, vector67155bbdef0d1dbc, 184},
-	0x673dc1f8dd12eec1: {scalar673dc1f8dd12eec1, vector673dc1f8dd12eec1, 185},
-	0x683cf6b7fb0000b7: {nil, vector683cf6b7fb0000b7, 186},
-	0x689edacc93caf5e2: {scalar689edacc93caf5e2, vector689edacc93caf5e2, 187},
-	0x68bae8cd512e5e28: {scalar68bae8cd512e5e28, vector68bae8cd512e5e28, 188},
-	0x6960a5971fac2012: {scalar6960a5971fac2012, vector6960a5971fac2012, 189},
-	0x69aa37a4ccd2799b: {scalar69aa37a4ccd2799b, nil, 0},
-	0x69bef279b9d49b49: {nil, vector69bef279b9d49b49, 190},
-	0x6a2c5ebff24b4943: {nil, vector6a2c5ebff24b4943, 191},
-	0x6a36d85c83a45bc3: {scalar6a36d85c83a45bc3, vector6a36d85c83a45bc3, 192},
-	0x6acfef60c24fef7f: {nil, vector6acfef60c24fef7f, 193},
-	0x6dbd507a3ec2b7d9: {scalar6dbd507a3ec2b7d9, vector6dbd507a3ec2b7d9, 194},
-	0x6e8e806870d58ce6: {scalar6e8e806870d58ce6, vector6e8e806870d58ce6, 195},
-	0x70302d11c8fcda84: {scalar70302d11c8fcda84, vector70302d11c8fcda84, 196},
-	0x7044c7055aea9f7a: {nil, vector7044c7055aea9f7a, 197},
-	0x708187e6f84f906e: {nil, vector708187e6f84f906e, 198},
-	0x70f2b7c4d16600a5: {nil, vector70f2b7c4d16600a5, 199},
-	0x718f582c5d1feba5: {nil, vector718f582c5d1feba5, 200},
-	0x71cac6242944f3a4: {scalar71cac6242944f3a4, nil, 0},
-	0x72385ff2de7c69d1: {scalar72385ff2de7c69d1, vector72385ff2de7c69d1, 201},
-	0x725c0b2037a29767: {scalar725c0b2037a29767, vector725c0b2037a29767, 202},
-	0x7308e901762a3c1a: {scalar7308e901762a3c1a, nil, 0},
-	0x73f541e4728256b0: {scalar73f541e4728256b0, vector73f541e4728256b0, 203},
-	0x75f8589c2c33d78f: {nil, vector75f8589c2c33d78f, 204},
-	0x75f8d2f2e85c3e4e: {nil, vector75f8d2f2e85c3e4e, 205},
-	0x766f52a0eb34bc5c: {nil, vector766f52a0eb34bc5c, 206},
-	0x781e37effd051f6e: {nil, vector781e37effd051f6e, 207},
-	0x78b51e41462fedaf: {nil, vector78b51e41462fedaf, 208},
-	0x79ef532f88b4a2de: {scalar79ef532f88b4a2de, nil, 0},
-	0x7a55fa0b75c144e6: {nil, vector7a55fa0b75c144e6, 209},
-	0x7ab620ba673be53e: {scalar7ab620ba673be53e, vector7ab620ba673be53e, 210},
-	0x7aca7a2538cda7da: {scalar7aca7a2538cda7da, vector7aca7a2538cda7da, 211},
-	0x7ae0ae811a5f65af: {scalar7ae0ae811a5f65af, nil, 0},
-	0x7ae50fda1e5fbef9: {nil, vector7ae50fda1e5fbef9, 212},
-	0x7ae8b3baecda72f4: {scalar7ae8b3baecda72f4, vector7ae8b3baecda72f4, 213},
-	0x7af457f9fc999128: {scalar7af457f9fc999128, vector7af457f9fc999128, 214},
-	0x7afd06a8b4e28fb0: {scalar7afd06a8b4e28fb0, vector7afd06a8b4e28fb0, 215},
-	0x7ba8df898727e9a6: {scalar7ba8df898727e9a6, vector7ba8df898727e9a6, 216},
-	0x7c49faba1170fdfe: {nil, vector7c49faba1170fdfe, 217},
-	0x7cfc778cf9cd12ef: {scalar7cfc778cf9cd12ef, vector7cfc778cf9cd12ef, 218},
-	0x7d238979098e944c: {scalar7d238979098e944c, vector7d238979098e944c, 219},
-	0x7d7f1c3dbc15ba87: {nil, vector7d7f1c3dbc15ba87, 220},
-	0x7ea4bf38f5fe2e63: {scalar7ea4bf38f5fe2e63, vector7ea4bf38f5fe2e63, 221},
-	0x7eb6702161b58bab: {scalar7eb6702161b58bab, nil, 0},
-	0x7f539e593c9a89d4: {scalar7f539e593c9a89d4, vector7f539e593c9a89d4, 222},
-	0x7f85ee6825501c3d: {nil, vector7f85ee6825501c3d, 223},
-	0x7fe935b57fa64d26: {scalar7fe935b57fa64d26, vector7fe935b57fa64d26, 224},
-	0x801ccdfcb975e031: {scalar801ccdfcb975e031, nil, 0},
-	0x8041ee31badde821: {nil, vector8041ee31badde821, 225},
-	0x807dc1834a747373: {nil, vector807dc1834a747373, 226},
-	0x809673872f5351f2: {scalar809673872f5351f2, nil, 0},
-	0x809b1d37ff906b17: {scalar809b1d37ff906b17, nil, 0},
-	0x80a035b04ac104e1: {nil, vector80a035b04ac104e1, 227},
-	0x80a0aa8020e5d52c: {nil, vector80a0aa8020e5d52c, 228},
-	0x80ef0f847a2cabb1: {nil, vector80ef0f847a2cabb1, 229},
-	0x80fbaa1b5ce6a122: {nil, vector80fbaa1b5ce6a122, 230},
-	0x817a2906083745c6: {scalar817a2906083745c6, vector817a2906083745c6, 231},
-	0x82d9f4a101b360d2: {nil, vector82d9f4a101b360d2, 232},
-	0x83f62f9fd9af40f0: {nil, vector83f62f9fd9af40f0, 233},
-	0x840d44e420cf42b0: {nil, vector840d44e420cf42b0, 234},
-	0x851b462a69d20847: {scalar851b462a69d20847, vector851b462a69d20847, 235},
-	0x85ccc55f364ca5d3: {scalar85ccc55f364ca5d3, vector85ccc55f364ca5d3, 236},
-	0x86a443a57f060710: {scalar86a443a57f060710, vector86a443a57f060710, 237},
-	0x8739f5e8af3eb919: {scalar8739f5e8af3eb919, vector8739f5e8af3eb919, 238},
-	0x884a1eca00244a2a: {scalar884a1eca00244a2a, vector884a1eca00244a2a, 239},
-	0x886a1983f839ea43: {nil, vector886a1983f839ea43, 240},
-	0x88e0a18d3659311b: {nil, vector88e0a18d3659311b, 241},
-	0x896c2da09532f2d6: {scalar896c2da09532f2d6, vector896c2da09532f2d6, 242},
-	0x89b5e17267ab3f89: {nil, vector89b5e17267ab3f89, 243},
-	0x89bb4bc7578a1695: {scalar89bb4bc7578a1695, vector89bb4bc7578a1695, 244},
-	0x8aa3a347e92d7f23: {scalar8aa3a347e92d7f23, nil, 0},
-	0x8b9803854560bdf4: {nil, vector8b9803854560bdf4, 245},
-	0x8bcafdd64a3a1d3b: {scalar8bcafdd64a3a1d3b, vector8bcafdd64a3a1d3b, 246},
-	0x8bddd3f76e10a6d8: {scalar8bddd3f76e10a6d8, vector8bddd3f76e10a6d8, 247},
-	0x8ca18f30f3f17088: {scalar8ca18f30f3f17088, vector8ca18f30f3f17088, 248},
-	0x8ddb4e3569d18454: {nil, vector8ddb4e3569d18454, 249},
-	0x8e1e48a44dd1b7cb: {scalar8e1e48a44dd1b7cb, vector8e1e48a44dd1b7cb, 250},
-	0x8e3faf36e71a5a81: {nil, vector8e3faf36e71a5a81, 251},
-	0x8e78785d4930e82e: {nil, vector8e78785d4930e82e, 252},
-	0x8f5262263ec9e263: {scalar8f5262263ec9e263, vector8f5262263ec9e263, 253},
-	0x8f6e6aeda21f1e1e: {nil, vector8f6e6aeda21f1e1e, 254},
-	0x8fb9d73f6add592d: {nil, vector8fb9d73f6add592d, 255},
-	0x8fd29fed12df7a0c: {scalar8fd29fed12df7a0c, nil, 0},
-	0x901c2e8aecd098d2: {scalar901c2e8aecd098d2, vector901c2e8aecd098d2, 256},
-	0x904ff3d1082a4037: {scalar904ff3d1082a4037, vector904ff3d1082a4037, 257},
-	0x905bc7c8a8711388: {scalar905bc7c8a8711388, vector905bc7c8a8711388, 258},
-	0x90f4aeca2d777e55: {scalar90f4aeca2d777e55, vector90f4aeca2d777e55, 259},
-	0x919582c077cb8728: {nil, vector919582c077cb8728, 260},
-	0x9426daf3282460f8: {nil, vector9426daf3282460f8, 261},
-	0x95e9c4b599626891: {scalar95e9c4b599626891, vector95e9c4b599626891, 262},
-	0x96b14c505387fb7d: {nil, vector96b14c505387fb7d, 263},
-	0x96ec9b1f7516e797: {nil, vector96ec9b1f7516e797, 264},
-	0x97290f94c99bd8d7: {scalar97290f94c99bd8d7, vector97290f94c99bd8d7, 265},
-	0x98df447979a48f64: {scalar98df447979a48f64, nil, 0},
-	0x99233f4bbb0cb6de: {nil, vector99233f4bbb0cb6de, 266},
-	0x992d0ff46ec14ab6: {scalar992d0ff46ec14ab6, nil, 0},
-	0x993d899cd89b9ab9: {scalar993d899cd89b9ab9, vector993d899cd89b9ab9, 267},
-	0x99c6d26d26fde04d: {nil, vector99c6d26d26fde04d, 268},
-	0x99c7d7994ed9a839: {nil, vector99c7d7994ed9a839, 269},
-	0x9a155878d0704bc3: {nil, vector9a155878d0704bc3, 270},
-	0x9a5958021389e343: {nil, vector9a5958021389e343, 271},
-	0x9a6133f94a5e79b8: {scalar9a6133f94a5e79b8, vector9a6133f94a5e79b8, 272},
-	0x9ad7896574f3b874: {nil, vector9ad7896574f3b874, 273},
-	0x9ae20382ba1c7d66: {scalar9ae20382ba1c7d66, vector9ae20382ba1c7d66, 274},
-	0x9bcfa3a096cfcf57: {scalar9bcfa3a096cfcf57, nil, 0},
-	0x9be6acfdefca293f: {nil, vector9be6acfdefca293f, 275},
-	0x9ce63fbca3317a3f: {scalar9ce63fbca3317a3f, nil, 0},
-	0x9ce75701e2542911: {scalar9ce75701e2542911, vector9ce75701e2542911, 276},
-	0x9ce9103a82a9e93b: {nil, vector9ce9103a82a9e93b, 277},
-	0x9e1ce6fe3b5508ec: {scalar9e1ce6fe3b5508ec, vector9e1ce6fe3b5508ec, 278},
-	0x9e473df635e37126: {scalar9e473df635e37126, nil, 0},
-	0x9efb0a51344f44e6: {scalar9efb0a51344f44e6, vector9efb0a51344f44e6, 279},
-	0x9f007b1caa1859d9: {nil, vector9f007b1caa1859d9, 280},
-	0x9f0c865c830d9d24: {scalar9f0c865c830d9d24, vector9f0c865c830d9d24, 281},
-	0x9f4a68f967dd73cb: {scalar9f4a68f967dd73cb, nil, 0},
-	0x9fcf0755627abd07: {scalar9fcf0755627abd07, nil, 0},
-	0xa1708586c326e769: {nil, vectora1708586c326e769, 282},
-	0xa2597e9c0c6b25d7: {scalara2597e9c0c6b25d7, nil, 0},
-	0xa27515e111f07c9e: {nil, vectora27515e111f07c9e, 283},
-	0xa32803d823ef40a0: {nil, vectora32803d823ef40a0, 284},
-	0xa3649ed21d6b9980: {nil, vectora3649ed21d6b9980, 0},
-	0xa3c0a15089e2bcf4: {nil, vectora3c0a15089e2bcf4, 285},
-	0xa484736c1f0a16d4: {nil, vectora484736c1f0a16d4, 286},
-	0xa4cfdefc95a36c92: {nil, vectora4cfdefc95a36c92, 287},
-	0xa5c63cd13fdadd49: {nil, vectora5c63cd13fdadd49, 288},
-	0xa5ed0835a95483d3: {scalara5ed0835a95483d3, vectora5ed0835a95483d3, 289},
-	0xa621c4d347829c6b: {scalara621c4d347829c6b, vectora621c4d347829c6b, 290},
-	0xa64639210f75003c: {nil, vectora64639210f75003c, 291},
-	0xa646e14e93d80b29: {scalara646e14e93d80b29, nil, 0},
-	0xa6493110d6ff3f3f: {scalara6493110d6ff3f3f, nil, 0},
-	0xa686cca832d21054: {scalara686cca832d21054, nil, 0},
-	0xa78f9dd461d22136: {scalara78f9dd461d22136, vectora78f9dd461d22136, 292},
-	0xa7cb5b04bf703620: {scalara7cb5b04bf703620, nil, 0},
-	0xa82fcdf21ddd65a5: {nil, vectora82fcdf21ddd65a5, 293},
-	0xa841acc5c7990ce1: {nil, vectora841acc5c7990ce1, 294},
-	0xa84d1d0e274c9170: {scalara84d1d0e274c9170, vectora84d1d0e274c9170, 295},
-	0xa8aa95282ab1cdaf: {nil, vectora8aa95282ab1cdaf, 296},
-	0xa91e7d8da21e1d45: {nil, vectora91e7d8da21e1d45, 297},
-	0xa942a15884cd66d8: {nil, vectora942a15884cd66d8, 298},
-	0xa960d8ed22f122ef: {scalara960d8ed22f122ef, nil, 0},
-	0xa963c419e87181ab: {nil, vectora963c419e87181ab, 299},
-	0xaa4212ec5aa6763d: {scalaraa4212ec5aa6763d, vectoraa4212ec5aa6763d, 300},
-	0xaa5df2aa97c9e893: {nil, vectoraa5df2aa97c9e893, 301},
-	0xaa864aef6a801c4f: {nil, vectoraa864aef6a801c4f, 302},
-	0xab164a94184c4c76: {nil, vectorab164a94184c4c76, 303},
-	0xab514ad56a58b03a: {scalarab514ad56a58b03a, nil, 0},
-	0xab65c4b4dca46aef: {scalarab65c4b4dca46aef, nil, 0},
-	0xabd0a64ce0c2f42b: {scalarabd0a64ce0c2f42b, vectorabd0a64ce0c2f42b, 304},
-	0xad7b20cd2185c6f2: {scalarad7b20cd2185c6f2, nil, 0},
-	0xadb0952fdc4a95c8: {scalaradb0952fdc4a95c8, nil, 0},
-	0xade36948ecc5ee13: {nil, vectorade36948ecc5ee13, 305},
-	0xaf40d13582e5c14c: {nil, vectoraf40d13582e5c14c, 306},
-	0xaf599a6c92688526: {nil, vectoraf599a6c92688526, 307},
-	0xaf9b7b833c54cd66: {nil, vectoraf9b7b833c54cd66, 308},
-	0xafbc12d4aa47a677: {nil, vectorafbc12d4aa47a677, 309},
-	0xb04b7a5b06241a3c: {nil, vectorb04b7a5b06241a3c, 310},
-	0xb164999b2f943190: {nil, vectorb164999b2f943190, 311},
-	0xb24f0a13cafce960: {nil, vectorb24f0a13cafce960, 312},
-	0xb49cd2f6ec36f507: {scalarb49cd2f6ec36f507, vectorb49cd2f6ec36f507, 313},
-	0xb4c4264956451dbd: {scalarb4c4264956451dbd, vectorb4c4264956451dbd, 314},
-	0xb4ef60700c9f24c1: {nil, vectorb4ef60700c9f24c1, 315},
-	0xb66475ef7e9e1a2c: {nil, vectorb66475ef7e9e1a2c, 316},
-	0xb6ffa6211114aae8: {scalarb6ffa6211114aae8, vectorb6ffa6211114aae8, 317},
-	0xb7082884db18e8d0: {scalarb7082884db18e8d0, vectorb7082884db18e8d0, 318},
-	0xb795df757087c27c: {nil, vectorb795df757087c27c, 319},
-	0xb83a9e04f69feccc: {scalarb83a9e04f69feccc, vectorb83a9e04f69feccc, 320},
-	0xb83d49c481910caa: {scalarb83d49c481910caa, vectorb83d49c481910caa, 321},
-	0xb8a4c4d49e258c97: {scalarb8a4c4d49e258c97, nil, 0},
-	0xb937fb62863ae44a: {nil, vectorb937fb62863ae44a, 322},
-	0xb97f06b386b4921d: {scalarb97f06b386b4921d, vectorb97f06b386b4921d, 323},
-	0xb99e1db1461f2806: {nil, vectorb99e1db1461f2806, 324},
-	0xb9f17a3b230742cf: {scalarb9f17a3b230742cf, vectorb9f17a3b230742cf, 325},
-	0xb9f45f967ee7c41f: {scalarb9f45f967ee7c41f, nil, 0},
-	0xba23a1429e491284: {scalarba23a1429e491284, nil, 0},
-	0xba50728a5a933bfb: {nil, vectorba50728a5a933bfb, 326},
-	0xba53f0a151304503: {nil, vectorba53f0a151304503, 327},
-	0xbadba36c59dfbea4: {scalarbadba36c59dfbea4, vectorbadba36c59dfbea4, 328},
-	0xbb46d20009f6fa18: {nil, vectorbb46d20009f6fa18, 329},
-	0xbc2b4bd7d1f084d4: {scalarbc2b4bd7d1f084d4, nil, 0},
-	0xbca2079cceaf4829: {nil, vectorbca2079cceaf4829, 330},
-	0xbcb3ee683f79139a: {scalarbcb3ee683f79139a, vectorbcb3ee683f79139a, 331},
-	0xbd0a9b1b1c47c315: {nil, vectorbd0a9b1b1c47c315, 332},
-	0xbd10cf88dd05a54f: {scalarbd10cf88dd05a54f, vectorbd10cf88dd05a54f, 333},
-	0xbd9bc00ee3e88d54: {scalarbd9bc00ee3e88d54, vectorbd9bc00ee3e88d54, 334},
-	0xbde83a792b923117: {nil, vectorbde83a792b923117, 335},
-	0xbe32eb417a709e53: {nil, vectorbe32eb417a709e53, 336},
-	0xbe8967feeef1c615: {nil, vectorbe8967feeef1c615, 337},
-	0xbea1a6d7adaa2f5f: {scalarbea1a6d7adaa2f5f, nil, 0},
-	0xbecc4c8b3a5d0181: {nil, vectorbecc4c8b3a5d0181, 338},
-	0xbf22a63f54c3e83e: {nil, vectorbf22a63f54c3e83e, 339},
-	0xbf53669de7130fd3: {nil, vectorbf53669de7130fd3, 340},
-	0xbf7cb3458ce51b03: {nil, vectorbf7cb3458ce51b03, 341},
-	0xbf9fbcd7e3dbac6f: {scalarbf9fbcd7e3dbac6f, nil, 0},
-	0xbfc5c4df2c09bda4: {nil, vectorbfc5c4df2c09bda4, 342},
-	0xc06f34ae70cf1bc2: {nil, vectorc06f34ae70cf1bc2, 343},
-	0xc09b9398993226cd: {nil, vectorc09b9398993226cd, 344},
-	0xc0d0a78e16972680: {nil, vectorc0d0a78e16972680, 345},
-	0xc0dfdd511f02c80f: {nil, vectorc0dfdd511f02c80f, 346},
-	0xc13572a110394b18: {scalarc13572a110394b18, nil, 0},
-	0xc212325ec7bdfef9: {scalarc212325ec7bdfef9, vectorc212325ec7bdfef9, 347},
-	0xc2580ccebb930872: {scalarc2580ccebb930872, vectorc2580ccebb930872, 348},
-	0xc3472134e53d3d57: {scalarc3472134e53d3d57, vectorc3472134e53d3d57, 349},
-	0xc3d93c79729bf68f: {scalarc3d93c79729bf68f, vectorc3d93c79729bf68f, 350},
-	0xc3dc4837c8a5bebd: {scalarc3dc4837c8a5bebd, nil, 0},
-	0xc3e0c8ea2458f13a: {nil, vectorc3e0c8ea2458f13a, 351},
-	0xc40c47c58b775103: {nil, vectorc40c47c58b775103, 352},
-	0xc5b4447a2276d67a: {scalarc5b4447a2276d67a, nil, 0},
-	0xc6c02c320871bf96: {scalarc6c02c320871bf96, vectorc6c02c320871bf96, 353},
-	0xc748147eb452174a: {nil, vectorc748147eb452174a, 354},
-	0xc7d5e9a9c69114e0: {scalarc7d5e9a9c69114e0, vectorc7d5e9a9c69114e0, 355},
-	0xc84184547be66d12: {nil, vectorc84184547be66d12, 356},
-	0xc8f1c47d5e351433: {nil, vectorc8f1c47d5e351433, 357},
-	0xca274cc4650d27aa: {nil, vectorca274cc4650d27aa, 358},
-	0xca337fde24a3f619: {nil, vectorca337fde24a3f619, 359},
-	0xcbadb8bda9bbf55d: {nil, vectorcbadb8bda9bbf55d, 360},
-	0xcc983618f8749a2d: {nil, vectorcc983618f8749a2d, 361},
-	0xccd9822d50f24172: {nil, vectorccd9822d50f24172, 362},
-	0xcd5a565aba2f4c89: {scalarcd5a565aba2f4c89, vectorcd5a565aba2f4c89, 363},
-	0xcdd12be0b4745046: {nil, vectorcdd12be0b4745046, 364},
-	0xcdee43e84327d7aa: {nil, vectorcdee43e84327d7aa, 365},
-	0xce8cdd5824bc9435: {nil, vectorce8cdd5824bc9435, 366},
-	0xcf2b694aff01e709: {scalarcf2b694aff01e709, nil, 0},
-	0xcfd883dfa78fb82a: {scalarcfd883dfa78fb82a, nil, 0},
-	0xd02470413cdec7d3: {scalard02470413cdec7d3, vectord02470413cdec7d3, 367},
-	0xd02f455dd09508d8: {scalard02f455dd09508d8, vectord02f455dd09508d8, 368},
-	0xd0ab8abb36293e39: {scalard0ab8abb36293e39, vectord0ab8abb36293e39, 369},
-	0xd1471080b410c2c3: {nil, vectord1471080b410c2c3, 370},
-	0xd2e6b70ef39c723e: {nil, vectord2e6b70ef39c723e, 371},
-	0xd2f4b4309da357eb: {scalard2f4b4309da357eb, vectord2f4b4309da357eb, 372},
-	0xd35c99aeec2e0c11: {scalard35c99aeec2e0c11, vectord35c99aeec2e0c11, 373},
-	0xd5042194b2e5546e: {scalard5042194b2e5546e, vectord5042194b2e5546e, 374},
-	0xd58d94bb7312a3f5: {nil, vectord58d94bb7312a3f5, 375},
-	0xd5943881701cc9c9: {scalard5943881701cc9c9, nil, 0},
-	0xd5e778df3539f1e2: {nil, vectord5e778df3539f1e2, 376},
-	0xd61cc45c571ebacc: {scalard61cc45c571ebacc, vectord61cc45c571ebacc, 377},
-	0xd65f6995c2b74b4e: {nil, vectord65f6995c2b74b4e, 378},
-	0xd68a0a87be12a14e: {scalard68a0a87be12a14e, nil, 0},
-	0xd6a5b6fda277276e: {scalard6a5b6fda277276e, vectord6a5b6fda277276e, 379},
-	0xd70c59328e032e45: {nil, vectord70c59328e032e45, 380},
-	0xd7bbee1c1c6e42f3: {scalard7bbee1c1c6e42f3, vectord7bbee1c1c6e42f3, 381},
-	0xd7eef42b13672fcc: {scalard7eef42b13672fcc, vectord7eef42b13672fcc, 382},
-	0xd7fcededed157466: {scalard7fcededed157466, vectord7fcededed157466, 383},
-	0xd9000cae0ef92d76: {scalard9000cae0ef92d76, vectord9000cae0ef92d76, 384},
-	0xd94909ab123e9ce9: {nil, vectord94909ab123e9ce9, 385},
-	0xd95ebcce3722dde9: {nil, vectord95ebcce3722dde9, 386},
-	0xd9664087b89d3a66: {nil, vectord9664087b89d3a66, 387},
-	0xd9ef4b5fa0ac0ffc: {nil, vectord9ef4b5fa0ac0ffc, 388},
-	0xda1f16ec14f2f3dd: {scalarda1f16ec14f2f3dd, vectorda1f16ec14f2f3dd, 389},
-	0xda34dc99055dc302: {scalarda34dc99055dc302, vectorda34dc99055dc302, 390},
-	0xdc329097935894db: {scalardc329097935894db, vectordc329097935894db, 391},
-	0xdc458cf36e752b5b: {nil, vectordc458cf36e752b5b, 392},
-	0xdc9877851479933b: {scalardc9877851479933b, nil, 0},
-	0xddb745edefced154: {nil, vectorddb745edefced154, 393},
-	0xddbb8bb19fb01882: {scalarddbb8bb19fb01882, nil, 0},
-	0xdde976de8f6a35f6: {nil, vectordde976de8f6a35f6, 394},
-	0xddfdc2c5d24429dd: {scalarddfdc2c5d24429dd, vectorddfdc2c5d24429dd, 395},
-	0xde007c84e3261132: {nil, vectorde007c84e3261132, 396},
-	0xde3787f40a912238: {nil, vectorde3787f40a912238, 397},
-	0xde7d2fa6cbc112b9: {scalarde7d2fa6cbc112b9, nil, 0},
-	0xde93ba9e614930d2: {nil, vectorde93ba9e614930d2, 398},
-	0xdea54212f3903ca5: {nil, vectordea54212f3903ca5, 399},
-	0xdee5845778a61542: {scalardee5845778a61542, vectordee5845778a61542, 400},
-	0xdf0cd340fc428083: {scalardf0cd340fc428083, nil, 0},
-	0xdfccd7cf8e86663f: {nil, vectordfccd7cf8e86663f, 401},
-	0xe017af5b7c620c84: {nil, vectore017af5b7c620c84, 402},
-	0xe07b6c24dadc7fb5: {scalare07b6c24dadc7fb5, vectore07b6c24dadc7fb5, 403},
-	0xe0894c8c61904cb8: {nil, vectore0894c8c61904cb8, 404},
-	0xe137e8961cb56fed: {nil, vectore137e8961cb56fed, 405},
-	0xe1d52f81b4a19461: {nil, vectore1d52f81b4a19461, 406},
-	0xe2a3a6b3d659ae30: {nil, vectore2a3a6b3d659ae30, 407},
-	0xe346058217401848: {nil, vectore346058217401848, 408},
-	0xe3b6e5b6f1a0dfd1: {scalare3b6e5b6f1a0dfd1, nil, 0},
-	0xe41f01a3414098c9: {nil, vectore41f01a3414098c9, 409},
-	0xe42017fa743a5e74: {scalare42017fa743a5e74, vectore42017fa743a5e74, 410},
-	0xe4d36cffb133bfa8: {scalare4d36cffb133bfa8, nil, 0},
-	0xe4d4992796da4878: {nil, vectore4d4992796da4878, 411},
-	0xe4ef676ff045e9cc: {scalare4ef676ff045e9cc, nil, 0},
-	0xe5375feb72fb51c7: {nil, vectore5375feb72fb51c7, 412},
-	0xe58ac11feedb8f4f: {scalare58ac11feedb8f4f, vectore58ac11feedb8f4f, 413},
-	0xe63d7ff5c09b0dcc: {scalare63d7ff5c09b0dcc, vectore63d7ff5c09b0dcc, 414},
-	0xe6531a3d49ddf8bd: {scalare6531a3d49ddf8bd, vectore6531a3d49ddf8bd, 415},
-	0xe6f6c2cf0c1e5056: {nil, vectore6f6c2cf0c1e5056, 416},
-	0xe7c71a9d5b32e5b5: {nil, vectore7c71a9d5b32e5b5, 417},
-	0xe8245a29b82f57a6: {scalare8245a29b82f57a6, nil, 0},
-	0xe88fcc22572aeaae: {scalare88fcc22572aeaae, vectore88fcc22572aeaae, 418},
-	0xe8a4c86622c6dc73: {nil, vectore8a4c86622c6dc73, 419},
-	0xe8a6530e7ef36055: {scalare8a6530e7ef36055, vectore8a6530e7ef36055, 420},
-	0xe8ea66cafad99189: {scalare8ea66cafad99189, nil, 0},
-	0xea0dc3b08a1e6956: {scalarea0dc3b08a1e6956, vectorea0dc3b08a1e6956, 421},
-	0xea2d51f3f9a7bfb1: {nil, vectorea2d51f3f9a7bfb1, 422},
-	0xeb8ff6be8d9f7977: {nil, vectoreb8ff6be8d9f7977, 423},
-	0xebb3ca33679f739f: {scalarebb3ca33679f739f, vectorebb3ca33679f739f, 424},
-	0xebe9ea5aa575d93a: {nil, vectorebe9ea5aa575d93a, 425},
-	0xec0951a79db64666: {scalarec0951a79db64666, vectorec0951a79db64666, 426},
-	0xec85534b8609c83a: {nil, vectorec85534b8609c83a, 427},
-	0xecc0eeb9d70d0a74: {nil, vectorecc0eeb9d70d0a74, 428},
-	0xecd472ca45fc07c1: {nil, vectorecd472ca45fc07c1, 429},
-	0xed074bf0eff4b941: {scalared074bf0eff4b941, vectored074bf0eff4b941, 430},
-	0xed148066b1535ff6: {scalared148066b1535ff6, vectored148066b1535ff6, 431},
-	0xed87be1d0561906d: {scalared87be1d0561906d, nil, 0},
-	0xeda4d2d19e93317f: {nil, vectoreda4d2d19e93317f, 432},
-	0xedcb50623e7f266d: {nil, vectoredcb50623e7f266d, 433},
-	0xee1f6e7c5814e4e8: {nil, vectoree1f6e7c5814e4e8, 434},
-	0xee3ab2cc6510c6f0: {scalaree3ab2cc6510c6f0, nil, 0},
-	0xee5a6d8218aae84d: {scalaree5a6d8218aae84d, nil, 0},
-	0xef96a24c5e91144d: {scalaref96a24c5e91144d, nil, 0},
-	0xefd76d84699ffa90: {scalarefd76d84699ffa90, vectorefd76d84699ffa90, 435},
-	0xefe63f8bc8b224b1: {nil, vectorefe63f8bc8b224b1, 436},
-	0xefec6f716774673f: {scalarefec6f716774673f, vectorefec6f716774673f, 437},
-	0xf00357274c328cab: {scalarf00357274c328cab, vectorf00357274c328cab, 438},
-	0xf05f9b0d5f3de9b0: {nil, vectorf05f9b0d5f3de9b0, 439},
-	0xf1ed0ae0ae430513: {scalarf1ed0ae0ae430513, vectorf1ed0ae0ae430513, 440},
-	0xf265ac0750f9b9ea: {scalarf265ac0750f9b9ea, nil, 0},
-	0xf2a7df6c39216c3c: {scalarf2a7df6c39216c3c, vectorf2a7df6c39216c3c, 441},
-	0xf2c9e430d2adfe43: {nil, vectorf2c9e430d2adfe43, 442},
-	0xf35764730905f44a: {scalarf35764730905f44a, nil, 0},
-	0xf37cbe4e6488d999: {scalarf37cbe4e6488d999, nil, 0},
-	0xf3aa965ab3d4c5b1: {nil, vectorf3aa965ab3d4c5b1, 443},
-	0xf41c5c94d43b14ae: {nil, vectorf41c5c94d43b14ae, 444},
-	0xf47f62dd4b4a3cd2: {nil, vectorf47f62dd4b4a3cd2, 445},
-	0xf491447cbf6752b9: {scalarf491447cbf6752b9, vectorf491447cbf6752b9, 446},
-	0xf51422a2c9931968: {nil, vectorf51422a2c9931968, 447},
-	0xf51de98929b6d292: {nil, vectorf51de98929b6d292, 448},
-	0xf52e81303fe2a880: {scalarf52e81303fe2a880, vectorf52e81303fe2a880, 449},
-	0xf57efa8945ca4acf: {nil, vectorf57efa8945ca4acf, 450},
-	0xf598fd176d202442: {scalarf598fd176d202442, vectorf598fd176d202442, 451},
-	0xf59d10404073a2d8: {scalarf59d10404073a2d8, vectorf59d10404073a2d8, 452},
-	0xf6499db539a0eee0: {scalarf6499db539a0eee0, vectorf6499db539a0eee0, 453},
-	0xf69e22827aad4d7e: {scalarf69e22827aad4d7e, nil, 0},
-	0xf6d7960110e41b26: {nil, vectorf6d7960110e41b26, 454},
-	0xf71c9540bae1e736: {scalarf71c9540bae1e736, vectorf71c9540bae1e736, 455},
-	0xf73af3988a67b7f5: {nil, vectorf73af3988a67b7f5, 456},
-	0xf79006b82e21bef9: {scalarf79006b82e21bef9, vectorf79006b82e21bef9, 457},
-	0xf7cd4b77a7baa18f: {scalarf7cd4b77a7baa18f, vectorf7cd4b77a7baa18f, 458},
-	0xf7ff8c5f5954df40: {scalarf7ff8c5f5954df40, nil, 0},
-	0xf840071b84844c83: {scalarf840071b84844c83, nil, 0},
-	0xf85534b8c205bb4d: {nil, vectorf85534b8c205bb4d, 459},
-	0xf86984d4802471d9: {nil, vectorf86984d4802471d9, 460},
-	0xf88c4070a080c5fe: {nil, vectorf88c4070a080c5fe, 461},
-	0xf8d836f01ef23574: {nil, vectorf8d836f01ef23574, 462},
-	0xf9a14d8d0bf8c3cb: {scalarf9a14d8d0bf8c3cb, nil, 0},
-	0xf9c4872601102597: {scalarf9c4872601102597, vectorf9c4872601102597, 463},
-	0xfaca8777bf550a65: {scalarfaca8777bf550a65, nil, 0},
-	0xfad27d1179685ff6: {nil, vectorfad27d1179685ff6, 464},
-	0xfb37721e6fa07378: {scalarfb37721e6fa07378, vectorfb37721e6fa07378, 465},
-	0xfbf8c80771bf92ff: {nil, vectorfbf8c80771bf92ff, 466},
-	0xfc24b0ba4ce120e1: {nil, vectorfc24b0ba4ce120e1, 467},
-	0xfcde104501ec9107: {nil, vectorfcde104501ec9107, 468},
-	0xfd115969fda9ac2d: {scalarfd115969fda9ac2d, nil, 0},
-	0xfd14a2ce1e692baf: {nil, vectorfd14a2ce1e692baf, 469},
-	0xfd5f44f2f2aa8d9a: {nil, vectorfd5f44f2f2aa8d9a, 470},
-	0xfdb256608effec56: {nil, vectorfdb256608effec56, 471},
-	0xff048d4b3d6be10b: {scalarff048d4b3d6be10b, vectorff048d4b3d6be10b, 472},
-	0xffc2cd7404edd235: {nil, vectorffc2cd7404edd235, 473},
+var generated = [...]entry{
+	{},
+	{0x003793f8599002fa, scalar003793f8599002fa, vector003793f8599002fa},
+	{0x009eaff38460389b, scalar009eaff38460389b, vector009eaff38460389b},
+	{0x019dbed123820075, scalar019dbed123820075, vector019dbed123820075},
+	{0x01e1f6b7f62deef7, nil, vector01e1f6b7f62deef7},
+	{0x01e6b5ced6f05170, scalar01e6b5ced6f05170, vector01e6b5ced6f05170},
+	{0x021aaba835c38c42, nil, vector021aaba835c38c42},
+	{0x02683da03df26091, scalar02683da03df26091, vector02683da03df26091},
+	{0x02e811b3095ced6e, nil, vector02e811b3095ced6e},
+	{0x03cf56f1b5003121, scalar03cf56f1b5003121, vector03cf56f1b5003121},
+	{0x0461d71330a15d13, nil, vector0461d71330a15d13},
+	{0x04a25df392192b2c, nil, vector04a25df392192b2c},
+	{0x04d5a625543e4691, scalar04d5a625543e4691, vector04d5a625543e4691},
+	{0x06bdd85e855adc8c, nil, vector06bdd85e855adc8c},
+	{0x070dbaa5d42194ca, scalar070dbaa5d42194ca, vector070dbaa5d42194ca},
+	{0x072035a78025a7a8, nil, vector072035a78025a7a8},
+	{0x07600ddbe81e31ca, scalar07600ddbe81e31ca, vector07600ddbe81e31ca},
+	{0x08286d4a6084fe68, nil, vector08286d4a6084fe68},
+	{0x087f9e78b635e1e4, nil, vector087f9e78b635e1e4},
+	{0x08cf8a024e9da1c6, nil, vector08cf8a024e9da1c6},
+	{0x0947244eb02c3650, scalar0947244eb02c3650, vector0947244eb02c3650},
+	{0x0997f1f89f5cb33f, nil, vector0997f1f89f5cb33f},
+	{0x0a2ffdb80f8962b7, nil, vector0a2ffdb80f8962b7},
+	{0x0a80c8e3ceec5e6e, scalar0a80c8e3ceec5e6e, vector0a80c8e3ceec5e6e},
+	{0x0acfeb6fee7859dc, nil, vector0acfeb6fee7859dc},
+	{0x0cb3ce81344bb2a9, nil, vector0cb3ce81344bb2a9},
+	{0x0cf6901965d638fe, nil, vector0cf6901965d638fe},
+	{0x0d6168dc62d3a701, scalar0d6168dc62d3a701, nil},
+	{0x0d7e570307d911f9, nil, vector0d7e570307d911f9},
+	{0x0e10e002fe509fd4, nil, vector0e10e002fe509fd4},
+	{0x0e39a7ecb942f64e, scalar0e39a7ecb942f64e, nil},
+	{0x0ec69092f2090478, nil, vector0ec69092f2090478},
+	{0x0f185ff289b89078, scalar0f185ff289b89078, nil},
+	{0x0f4b0a3be118eb80, scalar0f4b0a3be118eb80, vector0f4b0a3be118eb80},
+	{0x0f619f0dbbdf2aa9, scalar0f619f0dbbdf2aa9, vector0f619f0dbbdf2aa9},
+	{0x10598ea2af923cef, scalar10598ea2af923cef, nil},
+	{0x10695d8b84223e43, nil, vector10695d8b84223e43},
+	{0x106ae6be582d6840, scalar106ae6be582d6840, vector106ae6be582d6840},
+	{0x10b73df23cef47b9, scalar10b73df23cef47b9, nil},
+	{0x10d3fed8a4851846, scalar10d3fed8a4851846, vector10d3fed8a4851846},
+	{0x11eba1d66c82f416, scalar11eba1d66c82f416, nil},
+	{0x11fe24a0bfb09c72, nil, vector11fe24a0bfb09c72},
+	{0x12541b561d55c8a4, scalar12541b561d55c8a4, vector12541b561d55c8a4},
+	{0x1292d1609c22ba78, nil, vector1292d1609c22ba78},
+	{0x1315f8f78cb4d7a5, nil, vector1315f8f78cb4d7a5},
+	{0x144f89405a918529, scalar144f89405a918529, vector144f89405a918529},
+	{0x14d66fa0447c3d29, scalar14d66fa0447c3d29, vector14d66fa0447c3d29},
+	{0x14f5d32da4fe3df4, scalar14f5d32da4fe3df4, vector14f5d32da4fe3df4},
+	{0x15385817b825686d, nil, vector15385817b825686d},
+	{0x162f583e8387491e, scalar162f583e8387491e, nil},
+	{0x16f170bf86ab3c08, nil, vector16f170bf86ab3c08},
+	{0x172294809282082c, scalar172294809282082c, vector172294809282082c},
+	{0x177db732e6584b4a, nil, vector177db732e6584b4a},
+	{0x179be06eb5eb25e2, nil, vector179be06eb5eb25e2},
+	{0x188ea4ebcfdcf443, nil, vector188ea4ebcfdcf443},
+	{0x18916835aebd4a86, scalar18916835aebd4a86, vector18916835aebd4a86},
+	{0x193704b1e6f2549d, scalar193704b1e6f2549d, nil},
+	{0x193a691fc875f8a3, nil, vector193a691fc875f8a3},
+	{0x19cab6e51e4aa7c7, scalar19cab6e51e4aa7c7, nil},
+	{0x1a196fb23a0c456e, scalar1a196fb23a0c456e, vector1a196fb23a0c456e},
+	{0x1a31c46594a6e38a, nil, vector1a31c46594a6e38a},
+	{0x1a3d22ccec3bb5a4, nil, vector1a3d22ccec3bb5a4},
+	{0x1af353158f238889, nil, vector1af353158f238889},
+	{0x1b9d4ea8b5748a71, scalar1b9d4ea8b5748a71, nil},
+	{0x1cffb0b29a3568d9, scalar1cffb0b29a3568d9, nil},
+	{0x1d5b288535af1a05, nil, vector1d5b288535af1a05},
+	{0x1dcf9cc6d7e58f1a, nil, vector1dcf9cc6d7e58f1a},
+	{0x1e2c0b05ffd2d663, nil, vector1e2c0b05ffd2d663},
+	{0x1e5c43a2d2ab1bb6, scalar1e5c43a2d2ab1bb6, vector1e5c43a2d2ab1bb6},
+	{0x1e60e3ea9bf2929b, nil, vector1e60e3ea9bf2929b},
+	{0x1e9510b8dd72126d, nil, vector1e9510b8dd72126d},
+	{0x1f5c0ec9abe801db, nil, vector1f5c0ec9abe801db},
+	{0x1fac884815fe8eb1, nil, vector1fac884815fe8eb1},
+	{0x1fca1b00665e455d, nil, vector1fca1b00665e455d},
+	{0x202f6bbc1c50c529, scalar202f6bbc1c50c529, nil},
+	{0x20af81de230dcde7, nil, vector20af81de230dcde7},
+	{0x20baa8f054a7bdb7, nil, vector20baa8f054a7bdb7},
+	{0x212c14e401d58e0f, scalar212c14e401d58e0f, vector212c14e401d58e0f},
+	{0x212e367bd5cabf09, nil, vector212e367bd5cabf09},
+	{0x2168b53a3084b6aa, nil, vector2168b53a3084b6aa},
+	{0x218c5d851d5375d9, scalar218c5d851d5375d9, nil},
+	{0x21d686fa478dbb07, scalar21d686fa478dbb07, vector21d686fa478dbb07},
+	{0x2309165f6717a9c6, nil, vector2309165f6717a9c6},
+	{0x234be807e9f61bf2, scalar234be807e9f61bf2, nil},
+	{0x23a3cd903aa9da39, scalar23a3cd903aa9da39, nil},
+	{0x24be45942dc06fb8, scalar24be45942dc06fb8, vector24be45942dc06fb8},
+	{0x25f36e94f639ee66, nil, vector25f36e94f639ee66},
+	{0x260198e4068a22ca, scalar260198e4068a22ca, nil},
+	{0x2670f43e13cdc2e1, nil, vector2670f43e13cdc2e1},
+	{0x26c3cf394179f539, nil, vector26c3cf394179f539},
+	{0x2738ad733e4976eb, nil, vector2738ad733e4976eb},
+	{0x276305aafaa1329f, scalar276305aafaa1329f, vector276305aafaa1329f},
+	{0x27919b4ca808cc4d, nil, vector27919b4ca808cc4d},
+	{0x2815af2c06495d3d, nil, vector2815af2c06495d3d},
+	{0x281f27f99fe2704e, nil, vector281f27f99fe2704e},
+	{0x28d6788d33b57451, nil, vector28d6788d33b57451},
+	{0x29562d039addad0f, scalar29562d039addad0f, vector29562d039addad0f},
+	{0x2a03fffe4995afde, nil, vector2a03fffe4995afde},
+	{0x2a6e8326335730e7, nil, vector2a6e8326335730e7},
+	{0x2aae71eff5bf72d4, scalar2aae71eff5bf72d4, nil},
+	{0x2b3d3ab5f410bc83, scalar2b3d3ab5f410bc83, vector2b3d3ab5f410bc83},
+	{0x2b4c803791d3d912, nil, vector2b4c803791d3d912},
+	{0x2b6accf81ff3843a, nil, vector2b6accf81ff3843a},
+	{0x2b8afa616a7f18e7, nil, vector2b8afa616a7f18e7},
+	{0x2bb3df29aa4fd523, nil, vector2bb3df29aa4fd523},
+	{0x2bc7a84509a70bd6, nil, vector2bc7a84509a70bd6},
+	{0x2c0df4696aca4b5a, nil, vector2c0df4696aca4b5a},
+	{0x2c1abb96bce06d0a, scalar2c1abb96bce06d0a, vector2c1abb96bce06d0a},
+	{0x2c837c33c5f4ba0a, nil, vector2c837c33c5f4ba0a},
+	{0x2d8a9ff54c07e5bf, nil, vector2d8a9ff54c07e5bf},
+	{0x2e2cddead9b1ee8e, scalar2e2cddead9b1ee8e, vector2e2cddead9b1ee8e},
+	{0x2f11a54d96ad84df, scalar2f11a54d96ad84df, vector2f11a54d96ad84df},
+	{0x2f6ebbafbd0ca0f9, nil, vector2f6ebbafbd0ca0f9},
+	{0x2f9b5de51943149b, nil, vector2f9b5de51943149b},
+	{0x2faad99f5a31cfab, nil, vector2faad99f5a31cfab},
+	{0x31066f1937297d71, nil, vector31066f1937297d71},
+	{0x314d7eb192255e96, nil, vector314d7eb192255e96},
+	{0x31602725a8113a20, scalar31602725a8113a20, vector31602725a8113a20},
+	{0x333a006bfd714752, scalar333a006bfd714752, vector333a006bfd714752},
+	{0x33b52ae02ff76413, scalar33b52ae02ff76413, nil},
+	{0x346940b29f4602dc, scalar346940b29f4602dc, nil},
+	{0x34c6a2c664c13750, scalar34c6a2c664c13750, nil},
+	{0x353a7a2916a3310e, scalar353a7a2916a3310e, vector353a7a2916a3310e},
+	{0x35875e31f14f79d3, scalar35875e31f14f79d3, nil},
+	{0x35babf986a7d575a, nil, vector35babf986a7d575a},
+	{0x366e12291158112b, nil, vector366e12291158112b},
+	{0x370e05ef53c8c01c, nil, vector370e05ef53c8c01c},
+	{0x371e128fd640d140, scalar371e128fd640d140, nil},
+	{0x37515cffc11ca187, scalar37515cffc11ca187, nil},
+	{0x376ddf053182c7f1, nil, vector376ddf053182c7f1},
+	{0x379426173fa99c5e, scalar379426173fa99c5e, nil},
+	{0x38f910033a09ddae, scalar38f910033a09ddae, vector38f910033a09ddae},
+	{0x393cffa854d07ef8, scalar393cffa854d07ef8, vector393cffa854d07ef8},
+	{0x39afefe5aa58c4bf, scalar39afefe5aa58c4bf, vector39afefe5aa58c4bf},
+	{0x3a53e0bc10401f43, nil, vector3a53e0bc10401f43},
+	{0x3a9d20391ed4e597, scalar3a9d20391ed4e597, nil},
+	{0x3aaa308c909f9df8, scalar3aaa308c909f9df8, vector3aaa308c909f9df8},
+	{0x3aadb81d1416da07, scalar3aadb81d1416da07, vector3aadb81d1416da07},
+	{0x3ad730a6adf4c422, scalar3ad730a6adf4c422, vector3ad730a6adf4c422},
+	{0x3b29905878be8cf1, nil, vector3b29905878be8cf1},
+	{0x3b44244c8fd7ff4e, scalar3b44244c8fd7ff4e, nil},
+	{0x3bce97a20f9c29b1, nil, vector3bce97a20f9c29b1},
+	{0x3c16ebb268c1cf49, scalar3c16ebb268c1cf49, vector3c16ebb268c1cf49},
+	{0x3f9949d1b7daf8ce, nil, vector3f9949d1b7daf8ce},
+	{0x3ff52185771ea67a, scalar3ff52185771ea67a, vector3ff52185771ea67a},
+	{0x40784e33e1b64bb7, nil, vector40784e33e1b64bb7},
+	{0x413758f5f6668f03, scalar413758f5f6668f03, nil},
+	{0x413a5b77dfedfe81, nil, vector413a5b77dfedfe81},
+	{0x41cdfdb74078b692, scalar41cdfdb74078b692, vector41cdfdb74078b692},
+	{0x42bc43a170cf4798, nil, vector42bc43a170cf4798},
+	{0x434bf01eff4262b6, nil, vector434bf01eff4262b6},
+	{0x4375fc9368d3415e, scalar4375fc9368d3415e, nil},
+	{0x438ccce6beb63aee, nil, vector438ccce6beb63aee},
+	{0x43c0872498ef6d09, nil, vector43c0872498ef6d09},
+	{0x4438b0b28fd8acac, nil, vector4438b0b28fd8acac},
+	{0x448155b439caadc4, nil, vector448155b439caadc4},
+	{0x4482d660818a47e0, scalar4482d660818a47e0, vector4482d660818a47e0},
+	{0x46081cbbcdad3683, scalar46081cbbcdad3683, vector46081cbbcdad3683},
+	{0x466daec147e48f03, nil, vector466daec147e48f03},
+	{0x46ee0dca5cb88b8b, nil, vector46ee0dca5cb88b8b},
+	{0x46fb8f7cdb96971a, nil, vector46fb8f7cdb96971a},
+	{0x4748180c0ec23ae2, scalar4748180c0ec23ae2, vector4748180c0ec23ae2},
+	{0x4793a5b56a1fc1a6, scalar4793a5b56a1fc1a6, nil},
+	{0x47a214770c8e1363, scalar47a214770c8e1363, vector47a214770c8e1363},
+	{0x47eda7431f3b61f2, scalar47eda7431f3b61f2, nil},
+	{0x4877a50c48707304, scalar4877a50c48707304, nil},
+	{0x487c9d8e0d67005f, scalar487c9d8e0d67005f, nil},
+	{0x491312844f765c62, nil, vector491312844f765c62},
+	{0x492047b9bff6a577, scalar492047b9bff6a577, nil},
+	{0x49a3f61da0866cde, nil, vector49a3f61da0866cde},
+	{0x49ac45e9158a1ac5, nil, vector49ac45e9158a1ac5},
+	{0x4a0aae353f0456c4, nil, vector4a0aae353f0456c4},
+	{0x4a39962626a268db, nil, vector4a39962626a268db},
+	{0x4ab49a7a7b9cff4e, nil, vector4ab49a7a7b9cff4e},
+	{0x4b596d9e90ce1c64, scalar4b596d9e90ce1c64, vector4b596d9e90ce1c64},
+	{0x4cb09d0b278b838c, nil, vector4cb09d0b278b838c},
+	{0x4e73a70aa75550da, nil, vector4e73a70aa75550da},
+	{0x4ed6f7bd644afc30, scalar4ed6f7bd644afc30, vector4ed6f7bd644afc30},
+	{0x4f3090665e4bbb11, nil, vector4f3090665e4bbb11},
+	{0x4f4be787fa0eec81, nil, vector4f4be787fa0eec81},
+	{0x4f862b55aaf79421, scalar4f862b55aaf79421, vector4f862b55aaf79421},
+	{0x500730fe327784f4, scalar500730fe327784f4, nil},
+	{0x502dae82b2112ca8, nil, vector502dae82b2112ca8},
+	{0x50a9c8647bc53085, scalar50a9c8647bc53085, nil},
+	{0x5110ab7b9af02dbc, nil, vector5110ab7b9af02dbc},
+	{0x5135c176ce468e28, nil, vector5135c176ce468e28},
+	{0x51c7ebdf06cb07a5, nil, vector51c7ebdf06cb07a5},
+	{0x520b8349f41b1951, scalar520b8349f41b1951, vector520b8349f41b1951},
+	{0x5225acb75c475ca4, nil, vector5225acb75c475ca4},
+	{0x528c50e9d7d87dd1, scalar528c50e9d7d87dd1, nil},
+	{0x52f162ca4b5999d2, nil, vector52f162ca4b5999d2},
+	{0x5446c2c14992333b, nil, vector5446c2c14992333b},
+	{0x562359582f172f5d, scalar562359582f172f5d, vector562359582f172f5d},
+	{0x56a1cec11ef802c2, nil, vector56a1cec11ef802c2},
+	{0x56b6a06f424fef9f, nil, vector56b6a06f424fef9f},
+	{0x56d7977e1cc125a0, scalar56d7977e1cc125a0, vector56d7977e1cc125a0},
+	{0x571b3d211d84e944, scalar571b3d211d84e944, nil},
+	{0x572761b8c082ecab, scalar572761b8c082ecab, vector572761b8c082ecab},
+	{0x57b9b90f752148fe, nil, vector57b9b90f752148fe},
+	{0x57f0531419f4b579, scalar57f0531419f4b579, nil},
+	{0x58dfa4f9a72d739c, nil, vector58dfa4f9a72d739c},
+	{0x59847c37fdcb4d8c, scalar59847c37fdcb4d8c, nil},
+	{0x59b106db29209e90, scalar59b106db29209e90, vector59b106db29209e90},
+	{0x5aafade184906596, scalar5aafade184906596, nil},
+	{0x5afe4ce9d49d820e, scalar5afe4ce9d49d820e, nil},
+	{0x5b1d647362005a0d, nil, vector5b1d647362005a0d},
+	{0x5b33ca733f8e8402, nil, vector5b33ca733f8e8402},
+	{0x5b39b7e361e6cdc0, nil, vector5b39b7e361e6cdc0},
+	{0x5bf5f5bfd2357fc4, scalar5bf5f5bfd2357fc4, vector5bf5f5bfd2357fc4},
+	{0x5c27b9322f081537, nil, vector5c27b9322f081537},
+	{0x5c2d0869f0f25be1, nil, vector5c2d0869f0f25be1},
+	{0x5cf39aa9c0e86997, scalar5cf39aa9c0e86997, vector5cf39aa9c0e86997},
+	{0x5d86c0d89e9b6dad, nil, vector5d86c0d89e9b6dad},
+	{0x5e7b9f32a088a434, scalar5e7b9f32a088a434, vector5e7b9f32a088a434},
+	{0x5f70859361c0fe41, scalar5f70859361c0fe41, vector5f70859361c0fe41},
+	{0x5f70d6281d82b629, nil, vector5f70d6281d82b629},
+	{0x6042074dd009eada, nil, vector6042074dd009eada},
+	{0x60ba0b0f357d4c7d, nil, vector60ba0b0f357d4c7d},
+	{0x6103025a9b82d890, scalar6103025a9b82d890, nil},
+	{0x614b9eec6dc06902, scalar614b9eec6dc06902, nil},
+	{0x614cb00f0eed10cc, scalar614cb00f0eed10cc, nil},
+	{0x617f5d20d5700392, scalar617f5d20d5700392, vector617f5d20d5700392},
+	{0x61f8392149006be5, scalar61f8392149006be5, nil},
+	{0x6258872e6feaefe0, scalar6258872e6feaefe0, vector6258872e6feaefe0},
+	{0x62b72063a94ffcaa, nil, vector62b72063a94ffcaa},
+	{0x63014ffa06c1f5d4, nil, vector63014ffa06c1f5d4},
+	{0x647aa96e33e66b4c, nil, vector647aa96e33e66b4c},
+	{0x64fec2ac80d79091, nil, vector64fec2ac80d79091},
+	{0x6700cac68bc0e510, nil, vector6700cac68bc0e510},
+	{0x67155bbdef0d1dbc, scalar67155bbdef0d1dbc, vector67155bbdef0d1dbc},
+	{0x673dc1f8dd12eec1, scalar673dc1f8dd12eec1, vector673dc1f8dd12eec1},
+	{0x683cf6b7fb0000b7, nil, vector683cf6b7fb0000b7},
+	{0x689edacc93caf5e2, scalar689edacc93caf5e2, vector689edacc93caf5e2},
+	{0x68bae8cd512e5e28, scalar68bae8cd512e5e28, vector68bae8cd512e5e28},
+	{0x6960a5971fac2012, scalar6960a5971fac2012, vector6960a5971fac2012},
+	{0x69aa37a4ccd2799b, scalar69aa37a4ccd2799b, nil},
+	{0x69bef279b9d49b49, nil, vector69bef279b9d49b49},
+	{0x6a2c5ebff24b4943, nil, vector6a2c5ebff24b4943},
+	{0x6a36d85c83a45bc3, scalar6a36d85c83a45bc3, vector6a36d85c83a45bc3},
+	{0x6acfef60c24fef7f, nil, vector6acfef60c24fef7f},
+	{0x6dbd507a3ec2b7d9, scalar6dbd507a3ec2b7d9, vector6dbd507a3ec2b7d9},
+	{0x6e8e806870d58ce6, scalar6e8e806870d58ce6, vector6e8e806870d58ce6},
+	{0x70302d11c8fcda84, scalar70302d11c8fcda84, vector70302d11c8fcda84},
+	{0x7044c7055aea9f7a, nil, vector7044c7055aea9f7a},
+	{0x708187e6f84f906e, nil, vector708187e6f84f906e},
+	{0x70f2b7c4d16600a5, nil, vector70f2b7c4d16600a5},
+	{0x718f582c5d1feba5, nil, vector718f582c5d1feba5},
+	{0x71cac6242944f3a4, scalar71cac6242944f3a4, nil},
+	{0x72385ff2de7c69d1, scalar72385ff2de7c69d1, vector72385ff2de7c69d1},
+	{0x725c0b2037a29767, scalar725c0b2037a29767, vector725c0b2037a29767},
+	{0x7308e901762a3c1a, scalar7308e901762a3c1a, nil},
+	{0x73f541e4728256b0, scalar73f541e4728256b0, vector73f541e4728256b0},
+	{0x75f8589c2c33d78f, nil, vector75f8589c2c33d78f},
+	{0x75f8d2f2e85c3e4e, nil, vector75f8d2f2e85c3e4e},
+	{0x766f52a0eb34bc5c, nil, vector766f52a0eb34bc5c},
+	{0x781e37effd051f6e, nil, vector781e37effd051f6e},
+	{0x78b51e41462fedaf, nil, vector78b51e41462fedaf},
+	{0x79ef532f88b4a2de, scalar79ef532f88b4a2de, nil},
+	{0x7a55fa0b75c144e6, nil, vector7a55fa0b75c144e6},
+	{0x7ab620ba673be53e, scalar7ab620ba673be53e, vector7ab620ba673be53e},
+	{0x7aca7a2538cda7da, scalar7aca7a2538cda7da, vector7aca7a2538cda7da},
+	{0x7ae0ae811a5f65af, scalar7ae0ae811a5f65af, nil},
+	{0x7ae50fda1e5fbef9, nil, vector7ae50fda1e5fbef9},
+	{0x7ae8b3baecda72f4, scalar7ae8b3baecda72f4, vector7ae8b3baecda72f4},
+	{0x7af457f9fc999128, scalar7af457f9fc999128, vector7af457f9fc999128},
+	{0x7afd06a8b4e28fb0, scalar7afd06a8b4e28fb0, vector7afd06a8b4e28fb0},
+	{0x7ba8df898727e9a6, scalar7ba8df898727e9a6, vector7ba8df898727e9a6},
+	{0x7c49faba1170fdfe, nil, vector7c49faba1170fdfe},
+	{0x7cfc778cf9cd12ef, scalar7cfc778cf9cd12ef, vector7cfc778cf9cd12ef},
+	{0x7d238979098e944c, scalar7d238979098e944c, vector7d238979098e944c},
+	{0x7d7f1c3dbc15ba87, nil, vector7d7f1c3dbc15ba87},
+	{0x7ea4bf38f5fe2e63, scalar7ea4bf38f5fe2e63, vector7ea4bf38f5fe2e63},
+	{0x7eb6702161b58bab, scalar7eb6702161b58bab, nil},
+	{0x7f539e593c9a89d4, scalar7f539e593c9a89d4, vector7f539e593c9a89d4},
+	{0x7f85ee6825501c3d, nil, vector7f85ee6825501c3d},
+	{0x7fe935b57fa64d26, scalar7fe935b57fa64d26, vector7fe935b57fa64d26},
+	{0x801ccdfcb975e031, scalar801ccdfcb975e031, nil},
+	{0x8041ee31badde821, nil, vector8041ee31badde821},
+	{0x807dc1834a747373, nil, vector807dc1834a747373},
+	{0x809673872f5351f2, scalar809673872f5351f2, nil},
+	{0x809b1d37ff906b17, scalar809b1d37ff906b17, nil},
+	{0x80a035b04ac104e1, nil, vector80a035b04ac104e1},
+	{0x80a0aa8020e5d52c, nil, vector80a0aa8020e5d52c},
+	{0x80ef0f847a2cabb1, nil, vector80ef0f847a2cabb1},
+	{0x80fbaa1b5ce6a122, nil, vector80fbaa1b5ce6a122},
+	{0x817a2906083745c6, scalar817a2906083745c6, vector817a2906083745c6},
+	{0x82d9f4a101b360d2, nil, vector82d9f4a101b360d2},
+	{0x83f62f9fd9af40f0, nil, vector83f62f9fd9af40f0},
+	{0x840d44e420cf42b0, nil, vector840d44e420cf42b0},
+	{0x851b462a69d20847, scalar851b462a69d20847, vector851b462a69d20847},
+	{0x85ccc55f364ca5d3, scalar85ccc55f364ca5d3, vector85ccc55f364ca5d3},
+	{0x86a443a57f060710, scalar86a443a57f060710, vector86a443a57f060710},
+	{0x8739f5e8af3eb919, scalar8739f5e8af3eb919, vector8739f5e8af3eb919},
+	{0x884a1eca00244a2a, scalar884a1eca00244a2a, vector884a1eca00244a2a},
+	{0x886a1983f839ea43, nil, vector886a1983f839ea43},
+	{0x88e0a18d3659311b, nil, vector88e0a18d3659311b},
+	{0x896c2da09532f2d6, scalar896c2da09532f2d6, vector896c2da09532f2d6},
+	{0x89b5e17267ab3f89, nil, vector89b5e17267ab3f89},
+	{0x89bb4bc7578a1695, scalar89bb4bc7578a1695, vector89bb4bc7578a1695},
+	{0x8aa3a347e92d7f23, scalar8aa3a347e92d7f23, nil},
+	{0x8b9803854560bdf4, nil, vector8b9803854560bdf4},
+	{0x8bcafdd64a3a1d3b, scalar8bcafdd64a3a1d3b, vector8bcafdd64a3a1d3b},
+	{0x8bddd3f76e10a6d8, scalar8bddd3f76e10a6d8, vector8bddd3f76e10a6d8},
+	{0x8ca18f30f3f17088, scalar8ca18f30f3f17088, vector8ca18f30f3f17088},
+	{0x8ddb4e3569d18454, nil, vector8ddb4e3569d18454},
+	{0x8e1e48a44dd1b7cb, scalar8e1e48a44dd1b7cb, vector8e1e48a44dd1b7cb},
+	{0x8e3faf36e71a5a81, nil, vector8e3faf36e71a5a81},
+	{0x8e78785d4930e82e, nil, vector8e78785d4930e82e},
+	{0x8f5262263ec9e263, scalar8f5262263ec9e263, vector8f5262263ec9e263},
+	{0x8f6e6aeda21f1e1e, nil, vector8f6e6aeda21f1e1e},
+	{0x8fb9d73f6add592d, nil, vector8fb9d73f6add592d},
+	{0x8fd29fed12df7a0c, scalar8fd29fed12df7a0c, nil},
+	{0x901c2e8aecd098d2, scalar901c2e8aecd098d2, vector901c2e8aecd098d2},
+	{0x904ff3d1082a4037, scalar904ff3d1082a4037, vector904ff3d1082a4037},
+	{0x905bc7c8a8711388, scalar905bc7c8a8711388, vector905bc7c8a8711388},
+	{0x90f4aeca2d777e55, scalar90f4aeca2d777e55, vector90f4aeca2d777e55},
+	{0x919582c077cb8728, nil, vector919582c077cb8728},
+	{0x9426daf3282460f8, nil, vector9426daf3282460f8},
+	{0x95e9c4b599626891, scalar95e9c4b599626891, vector95e9c4b599626891},
+	{0x96b14c505387fb7d, nil, vector96b14c505387fb7d},
+	{0x96ec9b1f7516e797, nil, vector96ec9b1f7516e797},
+	{0x97290f94c99bd8d7, scalar97290f94c99bd8d7, vector97290f94c99bd8d7},
+	{0x98df447979a48f64, scalar98df447979a48f64, nil},
+	{0x99233f4bbb0cb6de, nil, vector99233f4bbb0cb6de},
+	{0x992d0ff46ec14ab6, scalar992d0ff46ec14ab6, nil},
+	{0x993d899cd89b9ab9, scalar993d899cd89b9ab9, vector993d899cd89b9ab9},
+	{0x99c6d26d26fde04d, nil, vector99c6d26d26fde04d},
+	{0x99c7d7994ed9a839, nil, vector99c7d7994ed9a839},
+	{0x9a155878d0704bc3, nil, vector9a155878d0704bc3},
+	{0x9a5958021389e343, nil, vector9a5958021389e343},
+	{0x9a6133f94a5e79b8, scalar9a6133f94a5e79b8, vector9a6133f94a5e79b8},
+	{0x9ad7896574f3b874, nil, vector9ad7896574f3b874},
+	{0x9ae20382ba1c7d66, scalar9ae20382ba1c7d66, vector9ae20382ba1c7d66},
+	{0x9bcfa3a096cfcf57, scalar9bcfa3a096cfcf57, nil},
+	{0x9be6acfdefca293f, nil, vector9be6acfdefca293f},
+	{0x9ce63fbca3317a3f, scalar9ce63fbca3317a3f, nil},
+	{0x9ce75701e2542911, scalar9ce75701e2542911, vector9ce75701e2542911},
+	{0x9ce9103a82a9e93b, nil, vector9ce9103a82a9e93b},
+	{0x9e1ce6fe3b5508ec, scalar9e1ce6fe3b5508ec, vector9e1ce6fe3b5508ec},
+	{0x9e473df635e37126, scalar9e473df635e37126, nil},
+	{0x9efb0a51344f44e6, scalar9efb0a51344f44e6, vector9efb0a51344f44e6},
+	{0x9f007b1caa1859d9, nil, vector9f007b1caa1859d9},
+	{0x9f0c865c830d9d24, scalar9f0c865c830d9d24, vector9f0c865c830d9d24},
+	{0x9f4a68f967dd73cb, scalar9f4a68f967dd73cb, nil},
+	{0x9fcf0755627abd07, scalar9fcf0755627abd07, nil},
+	{0xa1708586c326e769, nil, vectora1708586c326e769},
+	{0xa2597e9c0c6b25d7, scalara2597e9c0c6b25d7, nil},
+	{0xa27515e111f07c9e, nil, vectora27515e111f07c9e},
+	{0xa32803d823ef40a0, nil, vectora32803d823ef40a0},
+	{0xa3649ed21d6b9980, nil, vectora3649ed21d6b9980},
+	{0xa3c0a15089e2bcf4, nil, vectora3c0a15089e2bcf4},
+	{0xa484736c1f0a16d4, nil, vectora484736c1f0a16d4},
+	{0xa4cfdefc95a36c92, nil, vectora4cfdefc95a36c92},
+	{0xa5c63cd13fdadd49, nil, vectora5c63cd13fdadd49},
+	{0xa5ed0835a95483d3, scalara5ed0835a95483d3, vectora5ed0835a95483d3},
+	{0xa621c4d347829c6b, scalara621c4d347829c6b, vectora621c4d347829c6b},
+	{0xa64639210f75003c, nil, vectora64639210f75003c},
+	{0xa646e14e93d80b29, scalara646e14e93d80b29, nil},
+	{0xa6493110d6ff3f3f, scalara6493110d6ff3f3f, nil},
+	{0xa686cca832d21054, scalara686cca832d21054, nil},
+	{0xa78f9dd461d22136, scalara78f9dd461d22136, vectora78f9dd461d22136},
+	{0xa7cb5b04bf703620, scalara7cb5b04bf703620, nil},
+	{0xa82fcdf21ddd65a5, nil, vectora82fcdf21ddd65a5},
+	{0xa841acc5c7990ce1, nil, vectora841acc5c7990ce1},
+	{0xa84d1d0e274c9170, scalara84d1d0e274c9170, vectora84d1d0e274c9170},
+	{0xa8aa95282ab1cdaf, nil, vectora8aa95282ab1cdaf},
+	{0xa91e7d8da21e1d45, nil, vectora91e7d8da21e1d45},
+	{0xa942a15884cd66d8, nil, vectora942a15884cd66d8},
+	{0xa960d8ed22f122ef, scalara960d8ed22f122ef, nil},
+	{0xa963c419e87181ab, nil, vectora963c419e87181ab},
+	{0xaa4212ec5aa6763d, scalaraa4212ec5aa6763d, vectoraa4212ec5aa6763d},
+	{0xaa5df2aa97c9e893, nil, vectoraa5df2aa97c9e893},
+	{0xaa864aef6a801c4f, nil, vectoraa864aef6a801c4f},
+	{0xab164a94184c4c76, nil, vectorab164a94184c4c76},
+	{0xab514ad56a58b03a, scalarab514ad56a58b03a, nil},
+	{0xab65c4b4dca46aef, scalarab65c4b4dca46aef, nil},
+	{0xabd0a64ce0c2f42b, scalarabd0a64ce0c2f42b, vectorabd0a64ce0c2f42b},
+	{0xad7b20cd2185c6f2, scalarad7b20cd2185c6f2, nil},
+	{0xadb0952fdc4a95c8, scalaradb0952fdc4a95c8, nil},
+	{0xade36948ecc5ee13, nil, vectorade36948ecc5ee13},
+	{0xaf40d13582e5c14c, nil, vectoraf40d13582e5c14c},
+	{0xaf599a6c92688526, nil, vectoraf599a6c92688526},
+	{0xaf9b7b833c54cd66, nil, vectoraf9b7b833c54cd66},
+	{0xafbc12d4aa47a677, nil, vectorafbc12d4aa47a677},
+	{0xb04b7a5b06241a3c, nil, vectorb04b7a5b06241a3c},
+	{0xb164999b2f943190, nil, vectorb164999b2f943190},
+	{0xb24f0a13cafce960, nil, vectorb24f0a13cafce960},
+	{0xb49cd2f6ec36f507, scalarb49cd2f6ec36f507, vectorb49cd2f6ec36f507},
+	{0xb4c4264956451dbd, scalarb4c4264956451dbd, vectorb4c4264956451dbd},
+	{0xb4ef60700c9f24c1, nil, vectorb4ef60700c9f24c1},
+	{0xb66475ef7e9e1a2c, nil, vectorb66475ef7e9e1a2c},
+	{0xb6ffa6211114aae8, scalarb6ffa6211114aae8, vectorb6ffa6211114aae8},
+	{0xb7082884db18e8d0, scalarb7082884db18e8d0, vectorb7082884db18e8d0},
+	{0xb795df757087c27c, nil, vectorb795df757087c27c},
+	{0xb83a9e04f69feccc, scalarb83a9e04f69feccc, vectorb83a9e04f69feccc},
+	{0xb83d49c481910caa, scalarb83d49c481910caa, vectorb83d49c481910caa},
+	{0xb8a4c4d49e258c97, scalarb8a4c4d49e258c97, nil},
+	{0xb937fb62863ae44a, nil, vectorb937fb62863ae44a},
+	{0xb97f06b386b4921d, scalarb97f06b386b4921d, vectorb97f06b386b4921d},
+	{0xb99e1db1461f2806, nil, vectorb99e1db1461f2806},
+	{0xb9f17a3b230742cf, scalarb9f17a3b230742cf, vectorb9f17a3b230742cf},
+	{0xb9f45f967ee7c41f, scalarb9f45f967ee7c41f, nil},
+	{0xba23a1429e491284, scalarba23a1429e491284, nil},
+	{0xba50728a5a933bfb, nil, vectorba50728a5a933bfb},
+	{0xba53f0a151304503, nil, vectorba53f0a151304503},
+	{0xbadba36c59dfbea4, scalarbadba36c59dfbea4, vectorbadba36c59dfbea4},
+	{0xbb46d20009f6fa18, nil, vectorbb46d20009f6fa18},
+	{0xbc2b4bd7d1f084d4, scalarbc2b4bd7d1f084d4, nil},
+	{0xbca2079cceaf4829, nil, vectorbca2079cceaf4829},
+	{0xbcb3ee683f79139a, scalarbcb3ee683f79139a, vectorbcb3ee683f79139a},
+	{0xbd0a9b1b1c47c315, nil, vectorbd0a9b1b1c47c315},
+	{0xbd10cf88dd05a54f, scalarbd10cf88dd05a54f, vectorbd10cf88dd05a54f},
+	{0xbd9bc00ee3e88d54, scalarbd9bc00ee3e88d54, vectorbd9bc00ee3e88d54},
+	{0xbde83a792b923117, nil, vectorbde83a792b923117},
+	{0xbe32eb417a709e53, nil, vectorbe32eb417a709e53},
+	{0xbe8967feeef1c615, nil, vectorbe8967feeef1c615},
+	{0xbea1a6d7adaa2f5f, scalarbea1a6d7adaa2f5f, nil},
+	{0xbecc4c8b3a5d0181, nil, vectorbecc4c8b3a5d0181},
+	{0xbf22a63f54c3e83e, nil, vectorbf22a63f54c3e83e},
+	{0xbf53669de7130fd3, nil, vectorbf53669de7130fd3},
+	{0xbf7cb3458ce51b03, nil, vectorbf7cb3458ce51b03},
+	{0xbf9fbcd7e3dbac6f, scalarbf9fbcd7e3dbac6f, nil},
+	{0xbfc5c4df2c09bda4, nil, vectorbfc5c4df2c09bda4},
+	{0xc06f34ae70cf1bc2, nil, vectorc06f34ae70cf1bc2},
+	{0xc09b9398993226cd, nil, vectorc09b9398993226cd},
+	{0xc0d0a78e16972680, nil, vectorc0d0a78e16972680},
+	{0xc0dfdd511f02c80f, nil, vectorc0dfdd511f02c80f},
+	{0xc13572a110394b18, scalarc13572a110394b18, nil},
+	{0xc212325ec7bdfef9, scalarc212325ec7bdfef9, vectorc212325ec7bdfef9},
+	{0xc2580ccebb930872, scalarc2580ccebb930872, vectorc2580ccebb930872},
+	{0xc3472134e53d3d57, scalarc3472134e53d3d57, vectorc3472134e53d3d57},
+	{0xc3d93c79729bf68f, scalarc3d93c79729bf68f, vectorc3d93c79729bf68f},
+	{0xc3dc4837c8a5bebd, scalarc3dc4837c8a5bebd, nil},
+	{0xc3e0c8ea2458f13a, nil, vectorc3e0c8ea2458f13a},
+	{0xc40c47c58b775103, nil, vectorc40c47c58b775103},
+	{0xc5b4447a2276d67a, scalarc5b4447a2276d67a, nil},
+	{0xc6c02c320871bf96, scalarc6c02c320871bf96, vectorc6c02c320871bf96},
+	{0xc748147eb452174a, nil, vectorc748147eb452174a},
+	{0xc7d5e9a9c69114e0, scalarc7d5e9a9c69114e0, vectorc7d5e9a9c69114e0},
+	{0xc84184547be66d12, nil, vectorc84184547be66d12},
+	{0xc8f1c47d5e351433, nil, vectorc8f1c47d5e351433},
+	{0xca274cc4650d27aa, nil, vectorca274cc4650d27aa},
+	{0xca337fde24a3f619, nil, vectorca337fde24a3f619},
+	{0xcbadb8bda9bbf55d, nil, vectorcbadb8bda9bbf55d},
+	{0xcc983618f8749a2d, nil, vectorcc983618f8749a2d},
+	{0xccd9822d50f24172, nil, vectorccd9822d50f24172},
+	{0xcd5a565aba2f4c89, scalarcd5a565aba2f4c89, vectorcd5a565aba2f4c89},
+	{0xcdd12be0b4745046, nil, vectorcdd12be0b4745046},
+	{0xcdee43e84327d7aa, nil, vectorcdee43e84327d7aa},
+	{0xce8cdd5824bc9435, nil, vectorce8cdd5824bc9435},
+	{0xcf2b694aff01e709, scalarcf2b694aff01e709, nil},
+	{0xcfd883dfa78fb82a, scalarcfd883dfa78fb82a, nil},
+	{0xd02470413cdec7d3, scalard02470413cdec7d3, vectord02470413cdec7d3},
+	{0xd02f455dd09508d8, scalard02f455dd09508d8, vectord02f455dd09508d8},
+	{0xd0ab8abb36293e39, scalard0ab8abb36293e39, vectord0ab8abb36293e39},
+	{0xd1471080b410c2c3, nil, vectord1471080b410c2c3},
+	{0xd2e6b70ef39c723e, nil, vectord2e6b70ef39c723e},
+	{0xd2f4b4309da357eb, scalard2f4b4309da357eb, vectord2f4b4309da357eb},
+	{0xd35c99aeec2e0c11, scalard35c99aeec2e0c11, vectord35c99aeec2e0c11},
+	{0xd5042194b2e5546e, scalard5042194b2e5546e, vectord5042194b2e5546e},
+	{0xd58d94bb7312a3f5, nil, vectord58d94bb7312a3f5},
+	{0xd5943881701cc9c9, scalard5943881701cc9c9, nil},
+	{0xd5e778df3539f1e2, nil, vectord5e778df3539f1e2},
+	{0xd61cc45c571ebacc, scalard61cc45c571ebacc, vectord61cc45c571ebacc},
+	{0xd65f6995c2b74b4e, nil, vectord65f6995c2b74b4e},
+	{0xd68a0a87be12a14e, scalard68a0a87be12a14e, nil},
+	{0xd6a5b6fda277276e, scalard6a5b6fda277276e, vectord6a5b6fda277276e},
+	{0xd70c59328e032e45, nil, vectord70c59328e032e45},
+	{0xd7bbee1c1c6e42f3, scalard7bbee1c1c6e42f3, vectord7bbee1c1c6e42f3},
+	{0xd7eef42b13672fcc, scalard7eef42b13672fcc, vectord7eef42b13672fcc},
+	{0xd7fcededed157466, scalard7fcededed157466, vectord7fcededed157466},
+	{0xd9000cae0ef92d76, scalard9000cae0ef92d76, vectord9000cae0ef92d76},
+	{0xd94909ab123e9ce9, nil, vectord94909ab123e9ce9},
+	{0xd95ebcce3722dde9, nil, vectord95ebcce3722dde9},
+	{0xd9664087b89d3a66, nil, vectord9664087b89d3a66},
+	{0xd9ef4b5fa0ac0ffc, nil, vectord9ef4b5fa0ac0ffc},
+	{0xda1f16ec14f2f3dd, scalarda1f16ec14f2f3dd, vectorda1f16ec14f2f3dd},
+	{0xda34dc99055dc302, scalarda34dc99055dc302, vectorda34dc99055dc302},
+	{0xdc329097935894db, scalardc329097935894db, vectordc329097935894db},
+	{0xdc458cf36e752b5b, nil, vectordc458cf36e752b5b},
+	{0xdc9877851479933b, scalardc9877851479933b, nil},
+	{0xddb745edefced154, nil, vectorddb745edefced154},
+	{0xddbb8bb19fb01882, scalarddbb8bb19fb01882, nil},
+	{0xdde976de8f6a35f6, nil, vectordde976de8f6a35f6},
+	{0xddfdc2c5d24429dd, scalarddfdc2c5d24429dd, vectorddfdc2c5d24429dd},
+	{0xde007c84e3261132, nil, vectorde007c84e3261132},
+	{0xde3787f40a912238, nil, vectorde3787f40a912238},
+	{0xde7d2fa6cbc112b9, scalarde7d2fa6cbc112b9, nil},
+	{0xde93ba9e614930d2, nil, vectorde93ba9e614930d2},
+	{0xdea54212f3903ca5, nil, vectordea54212f3903ca5},
+	{0xdee5845778a61542, scalardee5845778a61542, vectordee5845778a61542},
+	{0xdf0cd340fc428083, scalardf0cd340fc428083, nil},
+	{0xdfccd7cf8e86663f, nil, vectordfccd7cf8e86663f},
+	{0xe017af5b7c620c84, nil, vectore017af5b7c620c84},
+	{0xe07b6c24dadc7fb5, scalare07b6c24dadc7fb5, vectore07b6c24dadc7fb5},
+	{0xe0894c8c61904cb8, nil, vectore0894c8c61904cb8},
+	{0xe137e8961cb56fed, nil, vectore137e8961cb56fed},
+	{0xe1d52f81b4a19461, nil, vectore1d52f81b4a19461},
+	{0xe2a3a6b3d659ae30, nil, vectore2a3a6b3d659ae30},
+	{0xe346058217401848, nil, vectore346058217401848},
+	{0xe3b6e5b6f1a0dfd1, scalare3b6e5b6f1a0dfd1, nil},
+	{0xe41f01a3414098c9, nil, vectore41f01a3414098c9},
+	{0xe42017fa743a5e74, scalare42017fa743a5e74, vectore42017fa743a5e74},
+	{0xe4d36cffb133bfa8, scalare4d36cffb133bfa8, nil},
+	{0xe4d4992796da4878, nil, vectore4d4992796da4878},
+	{0xe4ef676ff045e9cc, scalare4ef676ff045e9cc, nil},
+	{0xe5375feb72fb51c7, nil, vectore5375feb72fb51c7},
+	{0xe58ac11feedb8f4f, scalare58ac11feedb8f4f, vectore58ac11feedb8f4f},
+	{0xe63d7ff5c09b0dcc, scalare63d7ff5c09b0dcc, vectore63d7ff5c09b0dcc},
+	{0xe6531a3d49ddf8bd, scalare6531a3d49ddf8bd, vectore6531a3d49ddf8bd},
+	{0xe6f6c2cf0c1e5056, nil, vectore6f6c2cf0c1e5056},
+	{0xe7c71a9d5b32e5b5, nil, vectore7c71a9d5b32e5b5},
+	{0xe8245a29b82f57a6, scalare8245a29b82f57a6, nil},
+	{0xe88fcc22572aeaae, scalare88fcc22572aeaae, vectore88fcc22572aeaae},
+	{0xe8a4c86622c6dc73, nil, vectore8a4c86622c6dc73},
+	{0xe8a6530e7ef36055, scalare8a6530e7ef36055, vectore8a6530e7ef36055},
+	{0xe8ea66cafad99189, scalare8ea66cafad99189, nil},
+	{0xea0dc3b08a1e6956, scalarea0dc3b08a1e6956, vectorea0dc3b08a1e6956},
+	{0xea2d51f3f9a7bfb1, nil, vectorea2d51f3f9a7bfb1},
+	{0xeb8ff6be8d9f7977, nil, vectoreb8ff6be8d9f7977},
+	{0xebb3ca33679f739f, scalarebb3ca33679f739f, vectorebb3ca33679f739f},
+	{0xebe9ea5aa575d93a, nil, vectorebe9ea5aa575d93a},
+	{0xec0951a79db64666, scalarec0951a79db64666, vectorec0951a79db64666},
+	{0xec85534b8609c83a, nil, vectorec85534b8609c83a},
+	{0xecc0eeb9d70d0a74, nil, vectorecc0eeb9d70d0a74},
+	{0xecd472ca45fc07c1, nil, vectorecd472ca45fc07c1},
+	{0xed074bf0eff4b941, scalared074bf0eff4b941, vectored074bf0eff4b941},
+	{0xed148066b1535ff6, scalared148066b1535ff6, vectored148066b1535ff6},
+	{0xed87be1d0561906d, scalared87be1d0561906d, nil},
+	{0xeda4d2d19e93317f, nil, vectoreda4d2d19e93317f},
+	{0xedcb50623e7f266d, nil, vectoredcb50623e7f266d},
+	{0xee1f6e7c5814e4e8, nil, vectoree1f6e7c5814e4e8},
+	{0xee3ab2cc6510c6f0, scalaree3ab2cc6510c6f0, nil},
+	{0xee5a6d8218aae84d, scalaree5a6d8218aae84d, nil},
+	{0xef96a24c5e91144d, scalaref96a24c5e91144d, nil},
+	{0xefd76d84699ffa90, scalarefd76d84699ffa90, vectorefd76d84699ffa90},
+	{0xefe63f8bc8b224b1, nil, vectorefe63f8bc8b224b1},
+	{0xefec6f716774673f, scalarefec6f716774673f, vectorefec6f716774673f},
+	{0xf00357274c328cab, scalarf00357274c328cab, vectorf00357274c328cab},
+	{0xf05f9b0d5f3de9b0, nil, vectorf05f9b0d5f3de9b0},
+	{0xf1ed0ae0ae430513, scalarf1ed0ae0ae430513, vectorf1ed0ae0ae430513},
+	{0xf265ac0750f9b9ea, scalarf265ac0750f9b9ea, nil},
+	{0xf2a7df6c39216c3c, scalarf2a7df6c39216c3c, vectorf2a7df6c39216c3c},
+	{0xf2c9e430d2adfe43, nil, vectorf2c9e430d2adfe43},
+	{0xf35764730905f44a, scalarf35764730905f44a, nil},
+	{0xf37cbe4e6488d999, scalarf37cbe4e6488d999, nil},
+	{0xf3aa965ab3d4c5b1, nil, vectorf3aa965ab3d4c5b1},
+	{0xf41c5c94d43b14ae, nil, vectorf41c5c94d43b14ae},
+	{0xf47f62dd4b4a3cd2, nil, vectorf47f62dd4b4a3cd2},
+	{0xf491447cbf6752b9, scalarf491447cbf6752b9, vectorf491447cbf6752b9},
+	{0xf51422a2c9931968, nil, vectorf51422a2c9931968},
+	{0xf51de98929b6d292, nil, vectorf51de98929b6d292},
+	{0xf52e81303fe2a880, scalarf52e81303fe2a880, vectorf52e81303fe2a880},
+	{0xf57efa8945ca4acf, nil, vectorf57efa8945ca4acf},
+	{0xf598fd176d202442, scalarf598fd176d202442, vectorf598fd176d202442},
+	{0xf59d10404073a2d8, scalarf59d10404073a2d8, vectorf59d10404073a2d8},
+	{0xf6499db539a0eee0, scalarf6499db539a0eee0, vectorf6499db539a0eee0},
+	{0xf69e22827aad4d7e, scalarf69e22827aad4d7e, nil},
+	{0xf6d7960110e41b26, nil, vectorf6d7960110e41b26},
+	{0xf71c9540bae1e736, scalarf71c9540bae1e736, vectorf71c9540bae1e736},
+	{0xf73af3988a67b7f5, nil, vectorf73af3988a67b7f5},
+	{0xf79006b82e21bef9, scalarf79006b82e21bef9, vectorf79006b82e21bef9},
+	{0xf7cd4b77a7baa18f, scalarf7cd4b77a7baa18f, vectorf7cd4b77a7baa18f},
+	{0xf7ff8c5f5954df40, scalarf7ff8c5f5954df40, nil},
+	{0xf840071b84844c83, scalarf840071b84844c83, nil},
+	{0xf85534b8c205bb4d, nil, vectorf85534b8c205bb4d},
+	{0xf86984d4802471d9, nil, vectorf86984d4802471d9},
+	{0xf88c4070a080c5fe, nil, vectorf88c4070a080c5fe},
+	{0xf8d836f01ef23574, nil, vectorf8d836f01ef23574},
+	{0xf9a14d8d0bf8c3cb, scalarf9a14d8d0bf8c3cb, nil},
+	{0xf9c4872601102597, scalarf9c4872601102597, vectorf9c4872601102597},
+	{0xfaca8777bf550a65, scalarfaca8777bf550a65, nil},
+	{0xfad27d1179685ff6, nil, vectorfad27d1179685ff6},
+	{0xfb37721e6fa07378, scalarfb37721e6fa07378, vectorfb37721e6fa07378},
+	{0xfbf8c80771bf92ff, nil, vectorfbf8c80771bf92ff},
+	{0xfc24b0ba4ce120e1, nil, vectorfc24b0ba4ce120e1},
+	{0xfcde104501ec9107, nil, vectorfcde104501ec9107},
+	{0xfd115969fda9ac2d, scalarfd115969fda9ac2d, nil},
+	{0xfd14a2ce1e692baf, nil, vectorfd14a2ce1e692baf},
+	{0xfd5f44f2f2aa8d9a, nil, vectorfd5f44f2f2aa8d9a},
+	{0xfdb256608effec56, nil, vectorfdb256608effec56},
+	{0xff048d4b3d6be10b, scalarff048d4b3d6be10b, vectorff048d4b3d6be10b},
+	{0xffc2cd7404edd235, nil, vectorffc2cd7404edd235},
 }

@@ -1,6 +1,7 @@
-// Package kernel computes a lane function for a whole wave in one call. The
-// kernels are generated from the opcode table, in portable Go and in AVX2 and
-// AVX-512 assembly, and know nothing of EXEC or of undefined values.
+// Package kernel computes a lane function for a whole wave at once. The kernels
+// are generated from the opcode table. Those in portable Go are plain functions.
+// Those in AVX2 and AVX-512 assembly are steps of a Thread, and also apply EXEC
+// and follow undefined lanes.
 package kernel
 
 import (
@@ -46,42 +47,58 @@ func Available() []Backend { return slices.Clone(available) }
 // Fastest is the best of the available back ends.
 func Fastest() Backend { return available[len(available)-1] }
 
-// A Call is a kernel with its source operands. The assembly reads its fields.
+// A Call has the operands of a portable kernel.
 type Call struct {
-	native   uintptr // the kernel's address; 0 for a portable one
-	lanes    int
-	a, b, c  *Pair
-	portable vectorFunc
+	Lanes   int
+	A, B, C *Pair
 }
 
 type (
-	vectorFunc = func(call *Call, dst *Pair, cond uint64) (flags uint64)
+	// A VectorFunc computes all lanes into dst, which may be a source, and gives the mask of the flags.
+	VectorFunc = func(call *Call, dst *Pair, cond uint64) (flags uint64)
 	// A ScalarFunc computes one value and its flag. Its operands are zero-extended.
 	ScalarFunc = func(a, b, c, cond uint64) (value, flag uint64)
 )
 
-// An entry holds the generated forms of one lane function.
+// An entry holds the portable forms of one lane function.
 type entry struct {
+	hash   uint64
 	scalar ScalarFunc
-	vector vectorFunc
-	native int // one more than its row in the table of assembly kernels
+	vector VectorFunc
 }
 
-// Bind makes call the kernel for code, on the first lanes of a, b and c.
-func (call *Call) Bind(backend Backend, code *lane.Code, lanes int, a, b, c *Pair) {
-	found := generated[code.Hash]
-	*call = Call{lanes: lanes, a: a, b: b, c: c, portable: found.vector}
-	if found.vector == nil {
-		call.portable = interpretVector(code)
-	}
-	if found.native != 0 && backend != Portable {
-		call.native = nativeAddress(found.native-1, backend)
+// rowOf finds code in the generated tables, whose row 0 is empty. A map would
+// take a tenth of the time of loading a program.
+func rowOf(code *lane.Code) uint16 {
+	for slot := code.Hash; ; slot++ {
+		if row := rowsByHash[slot%uint64(len(rowsByHash))]; row == 0 || generated[row].hash == code.Hash {
+			return row
+		}
 	}
 }
 
-// Scalar is the kernel for one value of code.
+var rowsByHash = func() (rows [4096]uint16) {
+	for row := 1; row < len(generated); row++ {
+		slot := generated[row].hash
+		for rows[slot%uint64(len(rows))] != 0 {
+			slot++
+		}
+		rows[slot%uint64(len(rows))] = uint16(row)
+	}
+	return rows
+}()
+
+// Vector is the portable kernel for a wave's values of code.
+func Vector(code *lane.Code) VectorFunc {
+	if fn := generated[rowOf(code)].vector; fn != nil {
+		return fn
+	}
+	return interpretVector(code)
+}
+
+// Scalar is the portable kernel for one value of code.
 func Scalar(code *lane.Code) ScalarFunc {
-	if fn := generated[code.Hash].scalar; fn != nil {
+	if fn := generated[rowOf(code)].scalar; fn != nil {
 		return fn
 	}
 	return interpretScalar(code)
@@ -97,11 +114,11 @@ func interpretScalar(code *lane.Code) ScalarFunc {
 	}
 }
 
-func interpretVector(code *lane.Code) vectorFunc {
+func interpretVector(code *lane.Code) VectorFunc {
 	scalar := interpretScalar(code)
 	return func(call *Call, dst *Pair, cond uint64) (flags uint64) {
-		for n := range call.lanes {
-			value, flag := scalar(call.a.wide(n), call.b.wide(n), call.c.wide(n), cond>>n&1)
+		for n := range call.Lanes {
+			value, flag := scalar(call.A.wide(n), call.B.wide(n), call.C.wide(n), cond>>n&1)
 			switch flags |= flag << n; code.ValueWidth {
 			case 32:
 				dst.setNarrow(n, value)

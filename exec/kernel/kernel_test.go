@@ -1,7 +1,9 @@
 package kernel
 
 import (
+	"math"
 	"math/rand/v2"
+	"reflect"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -10,6 +12,7 @@ import (
 	"github.com/gcnsim/gcnsim/internal/proptest"
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/lane"
+	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
 // corners are words at the edges of integer, half, single and double arithmetic.
@@ -42,24 +45,50 @@ func distinctCodes(funcs []*lane.Func) []*lane.Code {
 	return codes
 }
 
+// Where a test puts its operands, in either file.
+const regA, regB, regC, regCond, regFlag, regLanes, numRegs = 100, 102, 104, 106, 108, 110, 113
+
+// runOnThread runs one op in assembly, on all lanes. It reports false if there is none for it.
+func runOnThread(backend Backend, lanes int, op micro.Op, r Registers) (ran bool) {
+	op.Dst, op.Src, op.Cond, op.Flag, op.Lanes = regA, [3]micro.Reg{regA, regB, regC}, regCond, regFlag, regLanes
+	r.Scalars[regLanes], r.Scalars[regLanes+1] = math.MaxUint32, math.MaxUint32
+	thread := NewThread(backend)
+	thread.Load(&micro.Program{Function: &prog.Function{Target: isa.Target{Lanes: lanes}}, Ops: []micro.Op{op}}, r)
+	return thread.Step(0, nil)
+}
+
+func newRegisters() Registers {
+	return Registers{make([]uint32, numRegs), make([]uint32, numRegs), make([]Vec, numRegs), make([]uint64, numRegs), new(Pair)}
+}
+
+func setScalar(r Registers, at int, x uint64) {
+	r.Scalars[at], r.Scalars[at+1] = uint32(x), uint32(x>>32)
+}
+func scalarAt(r Registers, at int) uint64 { return uint64(r.Scalars[at]) | uint64(r.Scalars[at+1])<<32 }
+
 func TestEveryBackendAgreesWithTheInterpreter(t *testing.T) {
 	_, funcs := micro.Funcs()
-	codes := distinctCodes(funcs)
+	codes, r := distinctCodes(funcs), newRegisters()
 	t.Log("back ends:", Available())
 	proptest.Check(t, 30, func(t *rapid.T) {
 		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		a, b, c, cond := awkwardPair(rng), awkwardPair(rng), awkwardPair(rng), rng.Uint64()
 		lanes := rapid.SampledFrom([]int{64, 32}).Draw(t, "lanes")
+		got := (*Pair)(r.Vectors[regA:]) // computed in place, as for "v0 = op v0, ..."
+		copy(r.Vectors[regB:], []Vec{b[0], b[1], c[0], c[1]})
+		setScalar(r, regCond, cond)
 		for _, code := range codes {
 			want := *a
-			wantFlags := interpretVector(code)(&Call{lanes: lanes, a: a, b: b, c: c}, &want, cond)
+			wantFlags := interpretVector(code)(&Call{lanes, a, b, c}, &want, cond)
 			for _, backend := range Available() {
-				got := *a // computed in place, as for "v0 = op v0, ..."
-				var call Call
-				call.Bind(backend, code, lanes, &got, b, c)
-				flags := call.Run(&got, cond)
+				var flags uint64
+				if *got = *a; backend != Portable && runOnThread(backend, lanes, micro.Op{Kind: micro.VectorALU, Fn: code}, r) {
+					flags = scalarAt(r, regFlag)
+				} else {
+					flags = Vector(code)(&Call{lanes, got, b, c}, got, cond)
+				}
 				for n := range got[0] {
-					if got.wide(n) != want.wide(n) || code.Flag != lane.Absent && (flags^wantFlags)>>n&1 != 0 {
+					if got.wide(n) != want.wide(n) || code.Flag != lane.Absent && n < lanes && (flags^wantFlags)>>n&1 != 0 {
 						t.Fatalf("%v kernel %016x, lane %d of (%#x, %#x, %#x, %d): got %#x, %d, want %#x, %d", backend, code.Hash, n,
 							a.wide(n), b.wide(n), c.wide(n), cond>>n&1, got.wide(n), flags>>n&1, want.wide(n), wantFlags>>n&1)
 					}
@@ -71,14 +100,24 @@ func TestEveryBackendAgreesWithTheInterpreter(t *testing.T) {
 
 func TestScalarKernelsAgreeWithTheInterpreter(t *testing.T) {
 	funcs, _ := micro.Funcs()
-	rng := rand.New(rand.NewPCG(1, 2))
-	a, b, c := awkwardPair(rng), awkwardPair(rng), awkwardPair(rng)
+	rng, r := rand.New(rand.NewPCG(1, 2)), newRegisters()
 	for _, code := range distinctCodes(funcs) {
+		a, b, c := awkwardPair(rng), awkwardPair(rng), awkwardPair(rng)
 		for n := range a[0] {
-			x, y, z := a.wide(n)&code.Params[0].Mask(), b.wide(n)&code.Params[1].Mask(), c.wide(n)&code.Params[2].Mask()
-			value, flag := Scalar(code)(x, y, z, uint64(n&1))
-			if wantValue, wantFlag := interpretScalar(code)(x, y, z, uint64(n&1)); value != wantValue || flag != wantFlag {
-				t.Fatalf("kernel %016x of (%#x, %#x, %#x): got %#x, %d, want %#x, %d", code.Hash, x, y, z, value, flag, wantValue, wantFlag)
+			x, y, z, cond := a.wide(n)&code.Params[0].Mask(), b.wide(n)&code.Params[1].Mask(), c.wide(n)&code.Params[2].Mask(), uint64(n&1)
+			wantValue, wantFlag := interpretScalar(code)(x, y, z, cond)
+			check := func(form string, value, flag uint64) {
+				if value != wantValue || flag != wantFlag {
+					t.Fatalf("%s kernel %016x of (%#x, %#x, %#x): got %#x, %d, want %#x, %d", form, code.Hash, x, y, z, value, flag, wantValue, wantFlag)
+				}
+			}
+			value, flag := Scalar(code)(x, y, z, cond)
+			check("portable", value, flag)
+			for at, word := range map[int]uint64{regA: a.wide(n), regB: b.wide(n), regC: c.wide(n), regCond: rng.Uint64()<<1 | cond, regFlag: 0} {
+				setScalar(r, at, word)
+			}
+			if Fastest() != Portable && runOnThread(Fastest(), 64, micro.Op{Kind: micro.ScalarALU, Fn: code}, r) {
+				check("assembly", scalarAt(r, regA)&code.ValueWidth.Mask(), scalarAt(r, regFlag))
 			}
 		}
 	}
@@ -86,39 +125,29 @@ func TestScalarKernelsAgreeWithTheInterpreter(t *testing.T) {
 
 func TestLaneMoves(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
-	for ctrl := range isa.DPPCtrl(isa.NumDPPCtrls) {
-		var source [isa.MaxLanes]uint8
-		var fed uint64
-		for n := range source {
-			from, ok := ctrl.Source(n)
-			if ctrl.On() == 0 {
-				from, ok = rng.IntN(64), true // beyond what the assembly handles
-			}
-			if source[n] = uint8(n); ok {
-				source[n], fed = uint8(from), fed|1<<n
-			}
-		}
+	for range 100 {
 		in, mask := awkwardPair(rng), rng.Uint64()
-		var shuffled, merged, splat Vec
-		var movedMask, differing uint64
-		for n, from := range source {
-			shuffled[n], merged[n], splat[n] = in[1][n], in[1][n], in[0][0]
-			if mask>>n&1 != 0 {
-				shuffled[n], merged[n] = in[0][from], in[0][n]
-			}
-			movedMask |= mask >> from & 1 << n & fed
+		var merged, splat Vec
+		var differing uint64
+		for n := range merged {
+			merged[n], splat[n] = in[1^mask>>n&1][n], in[0][0]
 			if in[0][n] != in[1][n] {
 				differing |= 1 << n
 			}
 		}
 		for _, backend := range Available() {
-			got, s := [3]Vec{1: in[1]}, NewShuffle(backend, source, fed)
-			s.Run(&got[0], &in[0], &in[1], mask)
-			Merge(backend, &got[1], &in[0], mask)
-			Splat(backend, &got[2], in[0][0])
-			if got != [3]Vec{shuffled, merged, splat} || s.Mask(mask) != movedMask || Differing(backend, &in[0], &in[1]) != differing {
-				t.Fatalf("%v is wrong for %v under mask %#x", backend, ctrl, mask)
+			got := [2]Vec{in[1]}
+			Merge(backend, &got[0], &in[0], mask)
+			Splat(backend, &got[1], in[0][0])
+			if got != [2]Vec{merged, splat} || Differing(backend, &in[0], &in[1]) != differing {
+				t.Fatalf("%v is wrong under mask %#x", backend, mask)
 			}
 		}
+	}
+}
+
+func TestAStepFillsACacheLine(t *testing.T) {
+	if size := reflect.TypeFor[step]().Size(); Fastest() != Portable && size != stepBytes {
+		t.Errorf("a step has %d bytes, but the assembly goes on by %d", size, stepBytes)
 	}
 }

@@ -13,14 +13,27 @@ GLOBL outside<>(SB), RODATA|NOPTR, $8
 
 // A transfer has the vector in DI, the data in SI, the lanes' places in DX, the
 // lanes that are left in R8, the origin in R11 and the last offset in R12. It
-// takes eight lanes at a time while all are active, and then one at a time.
-#define START \
+// takes eight lanes at a time while all are active, and then one at a time. It
+// gives 1 in BX if it succeeds.
+#define FROM_GO(routine) \
 	MOVQ v+0(FP), DI        \
 	MOVQ data+8(FP), SI     \
 	MOVQ at+16(FP), DX      \
 	MOVQ lanes+24(FP), R8   \
 	MOVL origin+32(FP), R11 \
-	MOVL last+36(FP), R12
+	MOVL last+36(FP), R12   \
+	CALL routine(SB)        \
+	MOVB BX, ok+40(FP)      \
+	VZEROUPPER              \
+	RET
+
+// func gatherNative(v *Vec, data *byte, at *Vec, lanes uint64, origin, last uint32) (ok bool)
+TEXT ·gatherNative(SB), NOSPLIT|NOFRAME, $0-41
+	FROM_GO(·gather)
+
+// func scatterNative(v *Vec, data *byte, at *Vec, lanes uint64, origin, last uint32) (ok bool)
+TEXT ·scatterNative(SB), NOSPLIT|NOFRAME, $0-41
+	FROM_GO(·scatter)
 
 // DISTANCES gives the first of eight lanes' offset in AX, and each one's distance from it in Y0.
 #define DISTANCES \
@@ -57,21 +70,16 @@ single:                          \
 	ANDQ   CX, R8                \
 	JNZ    single                \
 done:                            \
-	MOVB   $1, ok+40(FP)         \
-	VZEROUPPER                   \
+	MOVL   $1, BX                \
 	RET                          \
 fail:                            \
-	MOVB   $0, ok+40(FP)         \
-	VZEROUPPER                   \
+	XORL   BX, BX                \
 	RET
 
 // Eight lanes that lie within 32 or 64 bytes, as consecutive or equal addresses
 // do, take a permutation of those bytes. For the rest, plain moves are as fast
 // as the processor's own gather.
-//
-// func gatherNative(v *Vec, data *byte, at *Vec, lanes uint64, origin, last uint32) (ok bool)
-TEXT ·gatherNative(SB), NOSPLIT, $0-41
-	START
+TEXT ·gather(SB), NOSPLIT|NOFRAME, $0
 	LEAQ         -28(R12), R9
 	LEAQ         -60(R12), R10
 	VPBROADCASTD outside<>+0(SB), Y8
@@ -107,9 +115,7 @@ apart:
 	NEXT_EIGHT
 	SINGLES(LOAD)
 
-// func scatterNative(v *Vec, data *byte, at *Vec, lanes uint64, origin, last uint32) (ok bool)
-TEXT ·scatterNative(SB), NOSPLIT, $0-41
-	START
+TEXT ·scatter(SB), NOSPLIT|NOFRAME, $0
 	LEAQ -28(R12), R9
 	CMPB R8B, $0xff
 	JNE  singles

@@ -77,6 +77,9 @@ type Op struct {
 	Access *Access
 }
 
+// IsJump reports whether op may go elsewhere than to the next.
+func (op *Op) IsJump() bool { return Jump <= op.Kind && op.Kind <= JumpIfNotZero }
+
 // Result is the register that op writes its value to, with no words if there
 // is none, and whether it writes Flag too.
 func (op *Op) Result() (dst Place, hasFlag bool) {

@@ -36,7 +36,8 @@ type Code struct {
 	Value, Flag int              // the steps that give the results, or Absent
 	Params      [NumParams]Width // 0 for a parameter that is not read
 	ValueWidth  Width            // 0 without a value
-	Hash        uint64           // equal for equal Code, in every build
+	Shape       Shape
+	Hash        uint64 // equal for equal Code, in every build
 }
 
 // Absent stands for a result that a Func does not have.
@@ -71,7 +72,7 @@ func compile(value, flag *Expr) *Code {
 		c.Flag = c.add(flag.sized(1))
 	}
 	_, _ = fmt.Fprint(c.digest, c.Value, c.Flag)
-	c.Hash = c.digest.Sum64()
+	c.Shape, c.Hash = c.shape(), c.digest.Sum64()
 	return &c.Code
 }
 

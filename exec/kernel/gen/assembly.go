@@ -2,101 +2,150 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/gcnsim/gcnsim/isa/lane"
 )
 
-// A kernel walks the wave from its last lanes to its first. AX is the Call, DI
-// the destination, CX the first lane of this trip, R11 points at that lane's
-// bit of the condition, and R12 collects the flags.
+// The registers and the macros are those of step_amd64.h. A vector kernel walks
+// the wave from its last lanes to its first. CX is the first lane of this trip,
+// R11 points at that lane's bit of the condition, and R12 collects the flags.
 var sourceRegisters = [...]string{lane.A: "R8", lane.B: "R9", lane.C: "R10"}
 
 // maxUnrolledLines keeps the long kernels from crowding the instruction cache.
 const maxUnrolledLines = 14
 
-// maxFrame is what a function may use of the stack without checking that it is there.
-const maxFrame = 640
+// spillBytes is kernel.SpillBytes. The generator must build while that package does not.
+const spillBytes = 2048
 
-// writeAssembly numbers the kernels that every unit can compute, and writes them.
+// writeAssembly writes each form that its unit can compute, and the table of them.
 func writeAssembly(kernels []*kernel) []byte {
 	var out, table listing
 	pool := &constantPool{names: map[[16]uint32]string{}}
-	rows := 0
-	for _, k := range kernels {
-		var text listing
-		if !k.vector || !writeKernel(&text, k.Code, units[0], pool) || !writeKernel(&text, k.Code, units[1], pool) {
-			continue
+	const columns = 3
+	for i, k := range kernels {
+		add := func(column int, unitName string, lines []string) {
+			if lines == nil {
+				return
+			}
+			symbol := fmt.Sprintf("%s_%016x<>(SB)", unitName, k.Hash)
+			out.line("TEXT %s, NOSPLIT|NOFRAME, $0\n\t%s\n", symbol, strings.Join(lines, "\n\t"))
+			table.line("DATA ·kernelAddresses+%d(SB)/8, $%s", 8*(columns*(i+1)+column), symbol)
 		}
-		out.line("%s", &text)
-		for i, u := range units {
-			table.line("DATA kernels<>+%d(SB)/8, $%s(SB)", 8*(len(units)*rows+i), u.symbol(k.Code))
+		if k.scalar {
+			add(0, "scalar", scalarKernel(k.Code))
 		}
-		rows++
-		k.native = rows
+		for column := 1; k.vector && column < columns; column++ {
+			add(column, units[column-1].name, vectorKernel(k.Code, units[column-1], pool))
+		}
 	}
 	return fmt.Appendf(nil, `%s#include "textflag.h"
 #include "go_asm.h"
+#include "step_amd64.h"
 
-%s%s%sGLOBL kernels<>(SB), RODATA|NOPTR, $%d
-
-// func kernelAddress(index int) uintptr
-TEXT ·kernelAddress(SB), NOSPLIT, $0-16
-	MOVQ index+0(FP), AX
-	LEAQ kernels<>(SB), BX
-	MOVQ (BX)(AX*8), AX
-	MOVQ AX, ret+8(FP)
-	RET
-`, banner, &pool.data, &out, &table, 8*len(units)*rows)
+%s%s%sGLOBL ·kernelAddresses(SB), RODATA|NOPTR, $%d
+`, banner, &pool.data, &out, &table, 8*columns*(len(kernels)+1))
 }
 
-func (u *unit) symbol(code *lane.Code) string { return fmt.Sprintf("%s_%016x<>", u.name, code.Hash) }
+// A text is the lines of one kernel.
+type text []string
 
-// writeKernel writes the target of a jump from dispatch, whose arguments it takes over.
-func writeKernel(out *listing, code *lane.Code, u *unit, pool *constantPool) (ok bool) {
-	body, frame := chunkBody(code, u, pool, 0)
-	if body == nil || frame > maxFrame {
-		return false
+func (t *text) add(format string, args ...any) { *t = append(*t, fmt.Sprintf(format, args...)) }
+
+func (t *text) addIf(wanted bool, format string, args ...any) {
+	if wanted {
+		t.add(format, args...)
 	}
-	trip := u.lanes
+}
+
+// vectorKernel is nil if the unit cannot compute code.
+func vectorKernel(code *lane.Code, u *unit, pool *constantPool) (t text) {
+	chunk := chunkBody(code, u, pool, 0)
+	if chunk == nil || len(chunk.slots)*4*u.lanes > spillBytes {
+		return nil
+	}
+	body, trip := chunk.lines, u.lanes
 	for short := len(body) <= maxUnrolledLines; short && trip < 32; trip += u.lanes {
-		more, _ := chunkBody(code, u, pool, trip)
-		body = append(more, body...)
+		body = append(chunkBody(code, u, pool, trip).lines, body...)
 	}
 	hasCond, hasFlag := code.Params[lane.M] != 0, code.Flag != lane.Absent
-	when := func(wanted bool, format string, args ...any) {
-		if wanted {
-			out.line("\t"+format, args...)
+
+	t.add("FIND_LANES")
+	for p, register := range sourceRegisters {
+		t.addIf(code.Params[p] != 0, "MOVL step_%s(SI), %s", paramNames[p], register)
+	}
+	t.addIf(hasCond, "FIND_CONDITION")
+	t.followUndefined(code)
+	t.addIf(hasFlag, "UNDEFINE_FLAG")
+	t.addIf(code.Value != lane.Absent, "TARGET_%d", code.ValueWidth)
+	for p, register := range sourceRegisters {
+		t.addIf(code.Params[p] != 0, "LOCATE(%s)", register)
+	}
+
+	t = append(t, chunk.preamble...)
+	t.add("MOVQ Thread_lanes(AX), CX")
+	t.addIf(hasCond, "MOVQ CX, BX; SHRQ $3, BX; ADDQ BX, R11")
+	t.addIf(hasFlag, "XORL R12, R12")
+	t.add("trip: SUBQ $%d, CX", trip)
+	t.addIf(hasCond, "SUBQ $%d, R11", trip/8)
+	t = append(t, body...)
+	t.add("TESTQ CX, CX; JNZ trip")
+
+	t.addIf(hasFlag, "SET_FLAG")
+	t.addIf(code.Value != lane.Absent, "COMMIT(·merge%d)", code.ValueWidth)
+	t.addIf(code.Value == lane.Absent, "NEXT")
+	return t
+}
+
+// followUndefined leaves the undefined lanes of the result's low word in BX, and
+// those of its high word and its flag in R12.
+func (t *text) followUndefined(code *lane.Code) {
+	undefOf := func(p lane.Param, high bool) string {
+		if high && code.Params[p] == 64 {
+			return fmt.Sprintf("HIGH(%s)", sourceRegisters[p])
+		}
+		return fmt.Sprintf("LOW(%s)", sourceRegisters[p])
+	}
+	include := func(high bool, into string) {
+		for p, width := range code.Params[:lane.M] {
+			t.addIf(width == 64 || width != 0 && !high, "ORQ %s, %s", undefOf(lane.Param(p), high), into)
 		}
 	}
-	out.line("TEXT %s(SB), NOSPLIT, $%d-32", u.symbol(code), frame)
-	when(true, "MOVQ Call_lanes(AX), CX")
-	when(code.Value != lane.Absent, "MOVQ dst+8(FP), DI")
-	for p, register := range sourceRegisters {
-		when(code.Params[p] != 0, "MOVQ Call_%s(AX), %s", paramNames[p], register)
+	needsHigh := code.ValueWidth == 64 || code.Flag != lane.Absent
+	switch code.Shape {
+	case lane.MixesAll:
+		t.addIf(code.Params[lane.M] != 0, "MOVQ DI, BX")
+		t.addIf(code.Params[lane.M] == 0, "XORL BX, BX")
+		include(false, "BX")
+		include(true, "BX")
+		t.addIf(needsHigh, "MOVQ BX, R12")
+	case lane.CarriesUp:
+		t.add("XORL BX, BX")
+		include(false, "BX")
+		t.add("MOVQ BX, R12")
+		include(true, "R12")
+	case lane.Copies:
+		t.add("MOVQ %s, BX; MOVQ %s, R12", undefOf(lane.A, false), undefOf(lane.A, true))
+	case lane.SelectsFirst, lane.SelectsSecond:
+		yes, no := lane.A, lane.B
+		if code.Shape == lane.SelectsSecond {
+			yes, no = no, yes
+		}
+		t.add("SELECT(%s, %s, BX)", undefOf(yes, false), undefOf(no, false))
+		t.addIf(needsHigh, "SELECT(%s, %s, R12)", undefOf(yes, true), undefOf(no, true))
 	}
-	when(hasCond, "MOVQ CX, BX\n\tSHRQ $3, BX\n\tLEAQ cond+16(FP), R11\n\tADDQ BX, R11")
-	when(hasFlag, "XORL R12, R12")
-	out.line("trip:\n\tSUBQ $%d, CX", trip)
-	when(hasCond, "SUBQ $%d, R11", trip/8)
-	for _, line := range body {
-		out.line("\t%s", line)
-	}
-	out.line("\tTESTQ CX, CX\n\tJNZ trip")
-	when(hasFlag, "MOVQ R12, flags+24(FP)")
-	out.line("\tVZEROUPPER\n\tRET")
-	return true
 }
 
 // chunkBody computes one vector register's worth of lanes, starting that many
 // lanes into the trip. It is nil if the unit lacks a primitive.
-func chunkBody(code *lane.Code, u *unit, pool *constantPool, first int) (lines []string, frame int) {
+func chunkBody(code *lane.Code, u *unit, pool *constantPool, first int) *scheduler {
 	g := &graph{unit: u, pool: pool, nodes: map[node]*node{}, computed: map[value]floats{}}
 	address := func(base string, word int) string { return fmt.Sprintf("%d(%s)(CX*4)", 256*word+4*first, base) }
 	values := make([]value, len(code.Steps))
 	for i, step := range code.Steps {
 		var ok bool
 		if values[i], ok = g.step(step, values, first, address); !ok {
-			return nil, 0
+			return nil
 		}
 	}
 	var results []result

@@ -20,9 +20,9 @@ func writePortable(kernels []*kernel) []byte {
 			vector = fmt.Sprintf("vector%016x", k.Hash)
 			writeVectorFunc(&out, vector, k.Code)
 		}
-		table.line("%#016x: {%s, %s, %d},", k.Hash, scalar, vector, k.native)
+		table.line("{%#016x, %s, %s},", k.Hash, scalar, vector)
 	}
-	out.line("\nvar generated = map[uint64]entry{\n%s}", &table)
+	out.line("\nvar generated = [...]entry{\n{},\n%s}", &table)
 	return out.Bytes()
 }
 
@@ -48,10 +48,10 @@ func writeVectorFunc(out *listing, name string, code *lane.Code) {
 	out.line("\nfunc %s(call *Call, dst *Pair, cond uint64) (flags uint64) {", name)
 	for p, width := range code.Params[:lane.M] {
 		if width != 0 {
-			out.line("%[1]s := call.%[1]s", paramNames[p])
+			out.line("%s := call.%s", paramNames[p], strings.ToUpper(paramNames[p]))
 		}
 	}
-	out.line("for n := range call.lanes {")
+	out.line("for n := range call.Lanes {")
 	names := writeSteps(out, code, func(p lane.Param) string {
 		if p == lane.M {
 			return "cond >> (n & 63) & 1"

@@ -18,18 +18,22 @@ type scheduler struct {
 	uses    map[*node]int
 	lastUse map[*node]int // as an index into lines; present once the node is computed
 	holder  []*node       // by register
-	slots   []*node       // of the stack frame
+	slots   []*node       // of the room for spills
 	lines   []string
+
+	constants []*node  // in the order in which they are first met
+	hoisted   []*node  // the constants that stay in a register throughout
+	preamble  []string // loads those
 }
 
-// schedule also gives the number of bytes of stack that the code needs.
-func schedule(u *unit, results []result) (lines []string, frame int) {
+func schedule(u *unit, results []result) *scheduler {
 	s := &scheduler{unit: u, uses: map[*node]int{}, lastUse: map[*node]int{}, holder: make([]*node, u.numRegisters)}
 	var roots []*node
 	for _, r := range results {
 		s.countUses(r.node)
 		roots = append(roots, r.node)
 	}
+	s.hoistConstants()
 	// The destination may be a source, so nothing is stored until all is read.
 	for _, root := range roots {
 		s.compute(root)
@@ -40,12 +44,29 @@ func schedule(u *unit, results []result) (lines []string, frame int) {
 	for _, r := range results {
 		s.emit(s.substitute(r.text, "0", r.node))
 	}
-	return s.lines, len(s.slots) * 4 * u.lanes
+	return s
+}
+
+// hoistConstants gives up to half of the registers to constants. Short kernels
+// are otherwise limited by their loads.
+func (s *scheduler) hoistConstants() {
+	if len(s.constants) > s.numRegisters/2 {
+		return
+	}
+	for i, n := range s.constants {
+		s.holder[s.numRegisters-1-i] = n
+		s.preamble = append(s.preamble, s.substitute(s.move+" "+n.memory+", %d", "d", n))
+		s.uses[n]++ // so that it never dies
+	}
+	s.hoisted = s.constants
 }
 
 func (s *scheduler) countUses(n *node) {
 	if s.uses[n]++; s.uses[n] > 1 {
 		return
+	}
+	if strings.HasSuffix(n.memory, "(SB)") {
+		s.constants = append(s.constants, n)
 	}
 	for _, arg := range n.operands() {
 		s.countUses(arg)
@@ -61,7 +82,7 @@ func (s *scheduler) register(n *node) int { return slices.Index(s.holder, n) }
 // address is where n can be loaded from, if anywhere.
 func (s *scheduler) address(n *node) string {
 	if slot := slices.Index(s.slots, n); slot >= 0 {
-		return fmt.Sprintf("%d(SP)", slot*4*s.lanes)
+		return fmt.Sprintf("(Thread_spills+%d)(AX)", slot*4*s.lanes)
 	}
 	return n.memory
 }
@@ -119,7 +140,7 @@ func (s *scheduler) load(n *node, pinned []*node) {
 // loaded again, or else spills the value that has lain unused longest.
 func (s *scheduler) assign(n *node, pinned []*node) {
 	if s.register(nil) < 0 {
-		victims := slices.DeleteFunc(slices.Clone(s.holder), func(held *node) bool { return slices.Contains(pinned, held) })
+		victims := slices.DeleteFunc(slices.Clone(s.holder), func(held *node) bool { return slices.Contains(pinned, held) || slices.Contains(s.hoisted, held) })
 		slices.SortStableFunc(victims, func(a, b *node) int { return s.lastUse[a] - s.lastUse[b] })
 		victim := victims[max(0, slices.IndexFunc(victims, func(held *node) bool { return s.address(held) != "" }))]
 		if s.address(victim) == "" {
