@@ -154,7 +154,7 @@ func (c *Checker) compare(before, after *prog.Function, given []*input.Input, dr
 	c.before, c.after, c.preciseLoaded, c.progress = before, after, false, progress{}
 	c.inputs.Start(before)
 	for n := 0; n < len(given)+drawn && c.Witness == nil; n++ {
-		if c.hangs > 0 && c.hangs == c.options.MaxHangs {
+		if c.options.MaxHangs > 0 && c.hangs >= c.options.MaxHangs {
 			return Result{Verdict: Inconclusive, Reason: "too many inputs run out of steps"}
 		}
 		if n < len(given) {

@@ -184,6 +184,9 @@ func (s spot) inAnyLane() spot {
 // is in doubt, if that is no proof of a fault.
 func (c *Checker) wrongEnding(cause exec.Cause, limit int) string {
 	p := &c.precise
+	if cause == exec.OutOfSteps {
+		c.hangs++ // perhaps only with some rubbish, which the fast engine never tries
+	}
 	switch {
 	case cause == exec.OutOfSteps && !p.after.hasCompany() && p.after.repeatsItself(limit):
 		return "it never ends: its state repeats"

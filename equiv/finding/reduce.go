@@ -18,8 +18,9 @@ func Reduce(ctx context.Context, options trial.Options, c trial.Case) (*Finding,
 	// The failure may be in lanes that only the precise engine compares.
 	options.Replays = max(options.Replays, 1)
 	// Many a cut makes a loop endless, and a candidate may always be passed over.
-	options.MaxHangs = 2
-	r := reducer{runner: trial.NewRunner(trial.Options{Options: options.Options}), best: c}
+	hasty := options.Options
+	hasty.MaxHangs = 2
+	r := reducer{runner: trial.NewRunner(trial.Options{Options: options.Options}), sieve: trial.NewRunner(trial.Options{Options: hasty}), best: c}
 	if c.Pipeline.Pass != nil {
 		if err := r.blame(ctx); err != nil {
 			return nil, err
@@ -32,6 +33,8 @@ func Reduce(ctx context.Context, options trial.Options, c trial.Case) (*Finding,
 	if r.best.Witness != nil {
 		if c.Pipeline.Pass != nil {
 			r.renumber()
+		}
+		if c.Pipeline.Pass != nil && r.isSmall() {
 			var err error
 			if parts, err = r.findParts(ctx); err != nil {
 				return nil, err
@@ -45,6 +48,7 @@ func Reduce(ctx context.Context, options trial.Options, c trial.Case) (*Finding,
 
 type reducer struct {
 	runner *trial.Runner
+	sieve  *trial.Runner // for candidates; it gives up on those that hang
 	best   trial.Case
 }
 
@@ -90,11 +94,18 @@ func (r *reducer) shrinkProgram(ctx context.Context) error {
 	if r.best.Hung {
 		return nil // every candidate that kept the failure would take the whole time limit
 	}
-	if _, err := shrink.Function(ctx, r.best.Before, r.oracle(r.isSameFailure)); err != nil || r.best.File != "" {
+	if _, err := shrink.Function(ctx, r.best.Before, r.oracle(r.isSameFailure)); err != nil || r.best.File != "" || !r.isSmall() {
 		return err // a user's function keeps the opcodes that its author chose
 	}
 	_, err := shrink.Opcodes(ctx, r.best.Before, r.oracle(r.isSimilarFailure))
 	return err
+}
+
+// isSmall reports whether the case has shrunk enough for experiments on single
+// instructions, each of which costs a run of the whole, to be worth it.
+func (r *reducer) isSmall() bool {
+	const most = 200
+	return r.best.Before.NumInstrs() <= most
 }
 
 // renumber gives both sides small, matching register numbers.
@@ -127,7 +138,8 @@ func (r *reducer) oracle(accept func(*trial.Case) bool) shrink.Oracle {
 				return -1, err
 			}
 			for _, result := range results {
-				if taken, err := r.consider(ctx, r.rerun(r.best.Pipeline, candidates[index], result), accept); taken || err != nil {
+				c := r.sieve.Judge(r.best.Pipeline, candidates[index], result, r.best.Witnessed()...)
+				if taken, err := r.consider(ctx, c, accept); taken || err != nil {
 					return index, err
 				}
 				index++

@@ -20,28 +20,63 @@ var simplifyControlFlow = perInstr(func(f *prog.Function, at place) (edits []edi
 	if !in.Op.Takes(isa.Destination) {
 		return nil
 	}
-	isForward := int(in.Field(isa.Destination)) > at.block
 	for _, taken := range []bool{false, true} {
-		if !taken || isForward && !in.EndsFlow() {
-			edits = append(edits, func(f *prog.Function) bool { return settleBranch(f, at, taken) })
+		if !taken || canBeTaken(f, at) {
+			edits = append(edits, func(f *prog.Function) bool { return settleBranches(f, []place{at}, taken) })
 		}
 	}
 	return edits
 })
 
-func settleBranch(f *prog.Function, at place, taken bool) bool {
-	branch, block := *at.in(f), &f.Blocks[at.block]
+func skipBranches(f *prog.Function, s span) bool {
+	return settleBranches(f, slices.DeleteFunc(places(f), func(at place) bool { return !s.has(at) || !isConditional(at.in(f)) }), false)
+}
+
+func takeBranches(f *prog.Function, s span) bool {
+	return settleBranches(f, slices.DeleteFunc(places(f), func(at place) bool { return !s.has(at) || !canBeTaken(f, at) }), true)
+}
+
+func isConditional(in *prog.Instr) bool { return in.Op.Takes(isa.Destination) && !in.EndsFlow() }
+
+// canBeTaken rules out the branches that would make a loop endless.
+func canBeTaken(f *prog.Function, at place) bool {
+	return isConditional(at.in(f)) && int(at.in(f).Field(isa.Destination)) > at.block
+}
+
+// settleBranches goes backwards, because an SI_IF can go only after its SI_ELSE.
+func settleBranches(f *prog.Function, branches []place, taken bool) (settled bool) {
+	if len(branches) == 0 {
+		return false
+	}
+	closers, reopened := findClosers(f), map[int]prog.Operand{}
+	for _, at := range slices.Backward(branches) {
+		branch := *at.in(f)
+		if branch.Op.Kind != isa.Branch && !closers.doom(branch.Ops[0].Reg) {
+			continue
+		}
+		if settled = true; branch.Op.Kind == isa.Else {
+			// The lanes that the SI_IF switched off still have to come back.
+			mask := *branch.Arg(isa.Src0)
+			reopened[at.block], closers.closed[mask.Reg] = mask, true
+		}
+		settleBranch(f, at, taken)
+	}
+	for b, mask := range reopened {
+		block := &f.Blocks[b]
+		block.Instrs = slices.Insert(block.Instrs, block.FirstNonPhi(), prog.NewInstr(f.Target, opEndCF, mask))
+	}
+	deleteWhere(f, func(_ place, in *prog.Instr) bool { return in.Op.Kind == isa.EndCF && closers.doomed[in.Ops[0].Reg] })
+	flow.RemoveUnreachable(f)
+	mergeBlocks(f)
+	return settled
+}
+
+func settleBranch(f *prog.Function, at place, taken bool) {
+	block := &f.Blocks[at.block]
 	if taken {
-		block.Instrs = append(block.Instrs[:at.index], prog.NewInstr(f.Target, opBranch, *branch.Arg(isa.Destination)))
+		block.Instrs = append(block.Instrs[:at.index], prog.NewInstr(f.Target, opBranch, *at.in(f).Arg(isa.Destination)))
 	} else {
 		block.Instrs = slices.Delete(block.Instrs, at.index, at.index+1)
-	}
-	if branch.Op.Kind == isa.Else {
-		// The lanes that the SI_IF switched off still have to come back.
-		block.Instrs = slices.Insert(block.Instrs, block.FirstNonPhi(), prog.NewInstr(f.Target, opEndCF, *branch.Arg(isa.Src0)))
-	}
-	if branch.Op.Kind != isa.Branch && !dropClosers(f, branch.Ops[0].Reg) {
-		return false
 	}
 	succs := f.BranchSuccs(at.block)
 	for _, old := range slices.Clone(block.Succs) {
@@ -50,22 +85,6 @@ func settleBranch(f *prog.Function, at place, taken bool) bool {
 		}
 	}
 	block.Succs, block.Weights = succs, nil
-	flow.RemoveUnreachable(f)
-	mergeBlocks(f)
-	return true
-}
-
-// dropClosers deletes the SI_END_CF of a mask, and reports whether there was one.
-func dropClosers(f *prog.Function, mask isa.Reg) bool {
-	carriers := []isa.Reg{mask}
-	for _, in := range f.Instrs {
-		if (in.Op.Kind == isa.Phi || in.Op.Kind == isa.Copy) && in.Reads(mask) {
-			carriers = append(carriers, in.Ops[0].Reg)
-		}
-	}
-	return deleteWhere(f, func(_ place, in *prog.Instr) bool {
-		return in.Op.Kind == isa.EndCF && slices.Contains(carriers, in.Ops[0].Reg)
-	})
 }
 
 // mergeBlocks joins each block to the one before it, if that is the only way in

@@ -38,13 +38,7 @@ func deleteRanges(f *prog.Function, grain int) iter.Seq[edit] {
 		// Some instructions go only in groups, such as a save and a write of EXEC.
 		for _, length := range []int{grain, 4 * grain} {
 			for piece := range slices.Chunk(all, length) {
-				first, last := piece[0], piece[len(piece)-1]
-				deletion := func(f *prog.Function) bool {
-					return deleteWhere(f, func(at place, in *prog.Instr) bool {
-						return !at.isBefore(first) && !last.isBefore(at) && !isStructural(in)
-					})
-				}
-				if !yield(deletion) {
+				if !yield(func(f *prog.Function) bool { return deleteSpan(f, span{piece[0], piece[len(piece)-1]}) }) {
 					return
 				}
 			}
@@ -52,8 +46,11 @@ func deleteRanges(f *prog.Function, grain int) iter.Seq[edit] {
 	}
 }
 
-func (p place) isBefore(other place) bool {
-	return p.block < other.block || p.block == other.block && p.index < other.index
+func deleteSpan(f *prog.Function, s span) bool {
+	masks := keptMasks(f)
+	return deleteWhere(f, func(at place, in *prog.Instr) bool {
+		return s.has(at) && !isStructural(in) && (in.Op.NumDefs == 0 || !masks[in.Ops[0].Reg])
+	})
 }
 
 // setOutputs changes which registers every exit hands over.
@@ -67,15 +64,18 @@ func setOutputs(f *prog.Function, keep func(position int) bool) {
 	}
 }
 
-func dropOutputs(f *prog.Function, _ int) iter.Seq[edit] {
-	count := 0
+func numOutputs(f *prog.Function) (count int) {
 	for _, in := range f.Instrs {
 		if in.IsExit() {
 			count = max(count, len(in.Ops)-len(in.Op.Slots))
 		}
 	}
+	return count
+}
+
+func dropOutputs(f *prog.Function, _ int) iter.Seq[edit] {
 	return func(yield func(edit) bool) {
-		for n := range min(count, maxPieces) {
+		for n := range min(numOutputs(f), maxPieces) {
 			only := func(f *prog.Function) bool { setOutputs(f, func(i int) bool { return i == n }); return true }
 			without := func(f *prog.Function) bool { setOutputs(f, func(i int) bool { return i != n }); return true }
 			if !yield(only) || !yield(without) {
@@ -101,7 +101,7 @@ var cutTail = perInstr(func(f *prog.Function, at place) (edits []edit) {
 // returnOnly makes a register that is defined at some place the function's one result.
 func returnOnly(f *prog.Function, at place, r isa.Reg) bool {
 	graph := flow.NewGraph(f)
-	if exit := expose.ExitBlock(f, graph); exit < 0 || !graph.Dominates(at.block, exit) {
+	if exit := expose.ExitBlock(f, graph); exit < 0 || !graph.Dominates(at.block, exit) || keptMasks(f)[r] {
 		return false
 	}
 	setOutputs(f, func(int) bool { return false })

@@ -25,41 +25,47 @@ func definedVirtuals(f *prog.Function) []bool {
 // structured control flow keeps, which may not be arbitrary.
 func defineDangling(f, earlier *prog.Function) bool {
 	was, defined := definedVirtuals(earlier), definedVirtuals(f)
-	var used flow.PhysSet
 	var dangling []isa.Reg
 	for _, in := range f.Instrs {
-		for i, o := range in.Ops {
-			used.Add(o.Reg)
-			if !o.IsVirtual() || defined[o.Reg.Index] || !was[o.Reg.Index] {
-				continue
+		for _, o := range in.Ops {
+			if o.IsVirtual() && !defined[o.Reg.Index] && was[o.Reg.Index] {
+				defined[o.Reg.Index], dangling = true, append(dangling, o.Reg)
 			}
-			if keepsMask(in, i) || f.VRegs[o.Reg.Index].IsLaneBool() {
-				return false
-			}
-			defined[o.Reg.Index], dangling = true, append(dangling, o.Reg)
 		}
 	}
-	entry := &f.Blocks[0]
+	if len(dangling) == 0 {
+		return true
+	}
+	entry, used, masks := &f.Blocks[0], physicalRegisters(f), keptMasks(f)
+	var copies []prog.Instr
 	for _, r := range dangling {
 		class := f.VRegs[r.Index]
-		source, ok := freeRegister(&used, class.File, class.Words)
+		if masks[r] || class.IsLaneBool() {
+			return false
+		}
+		source, ok := newInput(entry, used, class)
 		if !ok {
 			return false
 		}
-		entry.LiveIns = append(entry.LiveIns, source)
-		entry.Instrs = slices.Insert(entry.Instrs, 0, prog.NewInstr(f.Target, opCopy, prog.Use(r), prog.Use(source)))
+		copies = append(copies, prog.NewInstr(f.Target, opCopy, prog.Use(r), prog.Use(source)))
 	}
+	slices.Reverse(copies)
+	entry.Instrs = append(copies, entry.Instrs...)
 	return true
 }
 
-func keepsMask(in *prog.Instr, operand int) bool {
-	switch in.Op.Kind {
-	case isa.EndCF, isa.Else, isa.Loop:
-		return true
-	case isa.IfBreak:
-		return operand == in.Op.Index(isa.Src1)
+// newInput falls back on an input that is there already, once the registers run out.
+func newInput(entry *prog.Block, used *flow.PhysSet, class *isa.Class) (r isa.Reg, ok bool) {
+	if r, ok = freeRegister(used, class.File, class.Words); ok {
+		entry.LiveIns = append(entry.LiveIns, r)
+		return r, true
 	}
-	return false
+	for _, r := range slices.Backward(entry.LiveIns) {
+		if r.File == class.File && int(r.Words) == class.Words && !r.IsSpecial() {
+			return r, true
+		}
+	}
+	return r, false
 }
 
 // freeRegister takes an unused, aligned run of registers. The lowest SGPRs may

@@ -30,36 +30,45 @@ const (
 	// maxPieces is how many places of a large function one round tries.
 	maxPieces = 64
 	// The effort allowed, in instructions copied, is linear in the function's size.
-	baseEffort, effortPerInstr = 2_000_000, 400
+	baseEffort, effortPerInstr = 1_000_000, 150
 	// Of a round's candidates, only this many instructions are held at once.
-	maxHeldInstrs = 200_000
+	maxHeldInstrs = 50_000
 	batchSize     = 128
 )
 
 // Function makes f as small as the oracle allows.
 func Function(ctx context.Context, f *prog.Function, oracle Oracle) (*prog.Function, error) {
-	return run(ctx, f, oracle, cutTail, dropOutputs, deleteRanges, simplifyControlFlow, bypass, plainOperands)
+	s := newShrinker(f, oracle)
+	if err := s.cutCoarsely(ctx); err != nil {
+		return nil, err
+	}
+	return s.refine(ctx, cutTail, dropOutputs, deleteRanges, simplifyControlFlow, bypass, plainOperands)
 }
 
 // Opcodes replaces each operation that the failure does not depend on by the
 // plainest of its kind, so that failures with one cause come to look alike.
 func Opcodes(ctx context.Context, f *prog.Function, oracle Oracle) (*prog.Function, error) {
-	return run(ctx, f, oracle, plainOpcodes, plainReaders, plainSources, narrowMoves, dropOutputs, deleteRanges, simplifyControlFlow, bypass, plainOperands)
+	return newShrinker(f, oracle).refine(ctx,
+		plainOpcodes, plainReaders, plainSources, narrowMoves, dropOutputs, deleteRanges, simplifyControlFlow, bypass, plainOperands)
 }
 
 type shrinker struct {
-	original, best *prog.Function
-	steps          []step
-	tried          map[uint64]bool
-	effort         int
+	oracle   Oracle
+	best     *prog.Function
+	isPinned bool
+	tried    map[uint64]bool
+	effort   int
 }
 
-func run(ctx context.Context, f *prog.Function, oracle Oracle, steps ...step) (*prog.Function, error) {
-	s := shrinker{original: f, best: f, steps: steps, tried: map[uint64]bool{}, effort: baseEffort + effortPerInstr*f.NumInstrs()}
+func newShrinker(f *prog.Function, oracle Oracle) *shrinker {
+	return &shrinker{oracle: oracle, best: f, isPinned: flow.AreCopiesPinned(f), tried: map[uint64]bool{}, effort: baseEffort + effortPerInstr*f.NumInstrs()}
+}
+
+// refine takes single edits until none helps.
+func (s *shrinker) refine(ctx context.Context, steps ...step) (*prog.Function, error) {
 	for pieces := maxPieces; s.effort > 0; {
-		size := s.best.NumInstrs()
-		grain := max(1, size/min(pieces, max(2, pieces*maxHeldInstrs/(4*maxPieces*(size+1)))))
-		improved, err := s.round(ctx, oracle, grain)
+		grain := max(1, s.best.NumInstrs()/pieces)
+		improved, err := s.round(ctx, steps, grain)
 		switch {
 		case err != nil:
 			return nil, err
@@ -74,67 +83,88 @@ func run(ctx context.Context, f *prog.Function, oracle Oracle, steps ...step) (*
 	return s.best, nil
 }
 
+// round takes the best of the edits, or of as many at a time as it can hold.
+func (s *shrinker) round(ctx context.Context, steps []step, grain int) (improved bool, err error) {
+	var held []candidate
+	most := maxHeldInstrs / (s.best.NumInstrs() + 1)
+	for _, step := range steps {
+		for apply := range step(s.best, grain) {
+			if held = append(held, s.outcomes(apply)...); len(held) <= most && s.effort > 0 {
+				continue
+			}
+			if improved, err = s.takeSmallest(ctx, held); improved || err != nil || s.effort <= 0 {
+				return improved, err
+			}
+			held = nil
+		}
+	}
+	return s.takeSmallest(ctx, held)
+}
+
 type candidate struct {
 	*prog.Function
 	cost int
-	hash uint64
 }
 
-// round takes the smallest candidate that still fails.
-func (s *shrinker) round(ctx context.Context, oracle Oracle, grain int) (improved bool, err error) {
-	candidates := s.candidates(grain)
+// outcomes applies an edit, with and without the dead code that it leaves: a
+// failure may need an instruction only to be in the way.
+func (s *shrinker) outcomes(apply edit) []candidate {
+	s.effort -= s.best.NumInstrs() + len(s.best.Blocks)
+	f := s.best.Clone()
+	if !apply(f) || !defineDangling(f, s.best) {
+		return nil
+	}
+	lean := f.Clone()
+	if removeDeadCode(lean); lean.NumInstrs() == f.NumInstrs() {
+		return []candidate{s.weigh(f)}
+	}
+	return []candidate{s.weigh(lean), s.weigh(f)}
+}
+
+func (s *shrinker) weigh(f *prog.Function) candidate {
+	if s.isPinned {
+		flow.PinAllocatedCopies(f)
+	}
+	return candidate{f, cost(f)}
+}
+
+// takeSmallest makes the smallest candidate that still fails the best.
+func (s *shrinker) takeSmallest(ctx context.Context, candidates []candidate) (improved bool, err error) {
+	limit := cost(s.best)
+	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.cost >= limit })
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.cost, b.cost) })
-	for batch := range slices.Chunk(candidates, batchSize) {
-		var functions []*prog.Function
-		for _, c := range batch {
-			functions = append(functions, c.Function)
+	for len(candidates) > 0 {
+		var batch []*prog.Function
+		var hashes []uint64
+		for ; len(candidates) > 0 && len(batch) < batchSize; candidates = candidates[1:] {
+			f := compact(candidates[0].Function)
+			if hash := f.Hash(); !s.tried[hash] && !slices.Contains(hashes, hash) {
+				if tidy(f); s.isWellFormed(f) {
+					batch, hashes = append(batch, f), append(hashes, hash)
+				} else {
+					s.tried[hash] = true
+				}
+			}
 		}
-		index, err := oracle(ctx, functions)
+		index, err := s.oracle(ctx, batch)
 		if err != nil {
 			return false, err
 		}
-		for i, c := range batch {
+		for i, hash := range hashes {
 			if i == index {
-				s.best = c.Function
+				s.best = batch[i]
 				return true, nil
 			}
-			s.tried[c.hash] = true
+			s.tried[hash] = true
 		}
 	}
-	return false, nil
+	return false, ctx.Err()
 }
 
-// candidates applies every edit, with and without the dead code that it leaves:
-// a failure may need an instruction only to be in the way.
-func (s *shrinker) candidates(grain int) (candidates []candidate) {
-	limit, size, listed := cost(s.best), s.best.NumInstrs(), map[uint64]bool{}
-	pinned := flow.AreCopiesPinned(s.original)
-	offer := func(f *prog.Function) {
-		if tidy(f); pinned {
-			flow.PinAllocatedCopies(f)
-		}
-		c := candidate{f, cost(f), f.Hash()}
-		if c.cost >= limit || s.tried[c.hash] || listed[c.hash] {
-			return
-		}
-		if _, malformed := equiv.NewProblem(s.original, f); !malformed {
-			listed[c.hash], candidates = true, append(candidates, c)
-		}
-	}
-	for _, step := range s.steps {
-		for apply := range step(s.best, grain) {
-			if s.effort -= size; s.effort < 0 {
-				return candidates
-			}
-			if f := s.best.Clone(); apply(f) && defineDangling(f, s.best) {
-				lean := f.Clone()
-				removeDeadCode(lean)
-				offer(lean)
-				offer(f)
-			}
-		}
-	}
-	return candidates
+// isWellFormed lets a candidate break only the rules that its parent does.
+func (s *shrinker) isWellFormed(f *prog.Function) bool {
+	_, malformed := equiv.NewProblem(s.best, f)
+	return !malformed
 }
 
 // cost orders functions by how hard they are to read. Every accepted step
@@ -177,6 +207,15 @@ func cost(f *prog.Function) int {
 type place struct{ block, index int }
 
 func (p place) in(f *prog.Function) *prog.Instr { return &f.Blocks[p.block].Instrs[p.index] }
+
+func (p place) isBefore(other place) bool {
+	return p.block < other.block || p.block == other.block && p.index < other.index
+}
+
+// A span is a stretch of instructions in layout order.
+type span struct{ first, last place }
+
+func (s span) has(p place) bool { return !p.isBefore(s.first) && !s.last.isBefore(p) }
 
 // places lists the instructions in layout order.
 func places(f *prog.Function) []place {
