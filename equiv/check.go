@@ -36,9 +36,11 @@ type Options struct {
 	// OpaqueImages compares image reads as unknown functions of their operands,
 	// where the pass rewrote one. Otherwise they are unsupported.
 	OpaqueImages bool
-	// MaxHangs, if not 0, is after how many runs out of steps a pair is given
-	// up as inconclusive.
-	MaxHangs int
+	// MaxReplays, if not 0, is after how many replays that confirm nothing a
+	// pair is given up as inconclusive.
+	MaxReplays int `json:"-"`
+	// MaxLaps, if not 0, cuts each side's steps to about that many times its length.
+	MaxLaps int `json:"-"`
 }
 
 // DefaultInputs is enough to meet every style of input under a full and under
@@ -76,7 +78,7 @@ type Checker struct {
 type progress struct {
 	Result
 	replays, probes   int
-	hangs             int
+	replayed          int
 	conventionChecked bool
 	ranOut            bool // "before" did, of steps
 	excused           int  // inputs whose difference another reading of the hardware takes away
@@ -93,6 +95,9 @@ func NewChecker(options Options) *Checker {
 	c := &Checker{options: options, backend: kernel.Fastest(), inputs: input.NewSource(options.Seed)}
 	c.fast = pair{before: newMachine(exec.NewFast(c.backend)), after: newMachine(exec.NewFast(c.backend))}
 	c.precise = pair{before: newMachine(exec.NewPrecise()), after: newMachine(exec.NewPrecise())}
+	for _, m := range []*machine{c.fast.before, c.fast.after, c.precise.before, c.precise.after} {
+		m.maxLaps = options.MaxLaps
+	}
 	c.fast.before.isBefore, c.precise.before.isBefore = true, true
 	c.precise.before.refuseIllegalInputs()
 	c.precise.after.wave.PressOn = true
@@ -154,8 +159,8 @@ func (c *Checker) compare(before, after *prog.Function, given []*input.Input, dr
 	c.before, c.after, c.preciseLoaded, c.progress = before, after, false, progress{}
 	c.inputs.Start(before)
 	for n := 0; n < len(given)+drawn && c.Witness == nil; n++ {
-		if c.options.MaxHangs > 0 && c.hangs >= c.options.MaxHangs {
-			return Result{Verdict: Inconclusive, Reason: "too many inputs run out of steps"}
+		if c.options.MaxReplays > 0 && c.replayed >= c.options.MaxReplays {
+			return Result{Verdict: Inconclusive, Reason: "too many replays confirm nothing"}
 		}
 		if n < len(given) {
 			c.try(c.inputs.Adapt(given[n]))
@@ -200,7 +205,7 @@ func afterLimit(before *machine) int { return minSteps + slowdown*before.retired
 func (c *Checker) try(in *input.Input) {
 	p := &c.fast
 	cause := p.before.run(in, chance{}, c.beforeLimit(in))
-	c.count(p.before, cause)
+	c.WaveInstructions += p.before.retired()
 	if cause != exec.Exited {
 		// The fast engine may have taken a partly defined value for undefined.
 		if cause != exec.OutOfSteps && cause != exec.Refused && c.mayReplay() {
@@ -212,7 +217,7 @@ func (c *Checker) try(in *input.Input) {
 	}
 	cause = p.after.run(in, chance{}, afterLimit(p.before))
 	c.Inputs++
-	c.count(p.after, cause)
+	c.WaveInstructions += p.after.retired()
 	if cause == exec.OutOfSteps && c.doubt != "" {
 		return // one search for a repeated state is enough
 	}
@@ -230,13 +235,6 @@ func (c *Checker) try(in *input.Input) {
 		c.credit(p, in, t)
 	}
 	c.checkConvention(in)
-}
-
-func (c *Checker) count(m *machine, cause exec.Cause) {
-	c.WaveInstructions += m.retired()
-	if cause == exec.OutOfSteps {
-		c.hangs++
-	}
 }
 
 // hideNaNs follows a suspicion that came to nothing. Its usual cause is the

@@ -104,12 +104,19 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
-func TestGivingUpOnHangsIsNoAgreement(t *testing.T) {
-	// Both sides loop for ever where s0 is odd.
-	r := rewrite{code: "bb.1:; S_BITCMP1_B32 s0, 0; S_CBRANCH_SCC1 %bb.1; bb.2:; v0 = V_ADD_U32_e32 {v0, v1|v1, v0}" + returnV0}
-	for maxHangs, want := range map[int]equiv.Verdict{0: equiv.Agree, 1: equiv.Inconclusive} {
-		if got := equiv.NewChecker(equiv.Options{MaxHangs: maxHangs}).Check(r.side(t, "$1"), r.side(t, "$2")); got.Verdict != want {
-			t.Errorf("with at most %d hangs: got %v (%s), want %v", maxHangs, got.Verdict, got.Reason, want)
+func TestHasteIsNoAgreement(t *testing.T) {
+	const loop = "s4 = S_MOV_B32 500; bb.1:; s4 = S_SUB_U32 s4, 1; S_CMP_LG_U32 s4, 0; S_CBRANCH_SCC1 %bb.1; bb.2:; "
+	for code, haste := range map[string]equiv.Options{
+		loop + "v0 = V_ADD_U32_e32 {v0, v1|v1, v0}": {MaxLaps: 4},
+		// Every input is replayed, since half of the result is undefined.
+		"v2 = IMPLICIT_DEF; v2 = V_LSHLREV_B32_e32 16, v2; v0 = V_XOR_B32_e32 {v0, v2|v2, v0}": {MaxReplays: 1},
+	} {
+		r := rewrite{code: code + returnV0}
+		for options, want := range map[equiv.Options]equiv.Verdict{{}: equiv.Agree, haste: equiv.Inconclusive} {
+			options.Replays = math.MaxInt
+			if got := equiv.NewChecker(options).Check(r.side(t, "$1"), r.side(t, "$2")); got.Verdict != want {
+				t.Errorf("%+v: got %v (%s), want %v", options, got.Verdict, got.Reason, want)
+			}
 		}
 	}
 }

@@ -35,7 +35,7 @@ var errUnspecified = errors.New("the difference rests on what the manuals or the
 // replay settles an input on the precise engine.
 func (c *Checker) replay(in *input.Input) {
 	p := &c.precise
-	if !c.runBefore(in, 0) {
+	if c.replayed++; !c.runBefore(in, 0) {
 		return
 	}
 	if p.after.run(in, chance{}, afterLimit(p.before)) == exec.Exited && !p.endsDiffer() && p.matchExits() {
@@ -184,11 +184,8 @@ func (s spot) inAnyLane() spot {
 // is in doubt, if that is no proof of a fault.
 func (c *Checker) wrongEnding(cause exec.Cause, limit int) string {
 	p := &c.precise
-	if cause == exec.OutOfSteps {
-		c.hangs++ // perhaps only with some rubbish, which the fast engine never tries
-	}
 	switch {
-	case cause == exec.OutOfSteps && !p.after.hasCompany() && p.after.repeatsItself(limit):
+	case cause == exec.OutOfSteps && !p.after.hasCompany() && p.after.repeatsItself(p.after.allowed(limit)):
 		return "it never ends: its state repeats"
 	case cause == exec.OutOfSteps:
 		c.doubt = "only the changed function runs out of steps"

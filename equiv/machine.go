@@ -24,6 +24,7 @@ type machine struct {
 	audit          *auditor          // nil where illegal accesses do
 	group
 
+	maxLaps       int // see Options
 	isBefore      bool
 	pointsToStack bool // see isCallersObject
 	globals       []global
@@ -221,7 +222,7 @@ func (m *machine) run(in *input.Input, luck chance, limit int) exec.Cause {
 // watch is run, with a call after each micro-operation unless the observer is
 // nil. It ends early if that returns false.
 func (m *machine) watch(in *input.Input, luck chance, limit int, observer func(*micro.Op) bool) exec.Cause {
-	m.longest = 0
+	m.longest, limit = 0, m.allowed(limit)
 	if in.Launch != nil {
 		m.runLaunch(in, luck, limit, observer)
 	} else {
@@ -234,6 +235,15 @@ func (m *machine) watch(in *input.Input, luck chance, limit int, observer func(*
 		m.stop.Cause, m.stop.Err = exec.MemoryFault, errCutShort
 	}
 	return m.stop.Cause
+}
+
+// allowed is a limit on steps, less what maxLaps takes off.
+func (m *machine) allowed(limit int) int {
+	const shortestLap = 32
+	if m.maxLaps == 0 {
+		return limit
+	}
+	return min(limit, m.maxLaps*max(len(m.program.Instrs), shortestLap))
 }
 
 // advance runs the current wave up to a barrier, or until it stops.

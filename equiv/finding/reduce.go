@@ -17,10 +17,7 @@ import (
 func Reduce(ctx context.Context, options trial.Options, c trial.Case) (*Finding, error) {
 	// The failure may be in lanes that only the precise engine compares.
 	options.Replays = max(options.Replays, 1)
-	// Many a cut makes a loop endless, and a candidate may always be passed over.
-	hasty := options.Options
-	hasty.MaxHangs = 2
-	r := reducer{runner: trial.NewRunner(trial.Options{Options: options.Options}), sieve: trial.NewRunner(trial.Options{Options: hasty}), best: c}
+	r := reducer{options: options.Options, runner: trial.NewRunner(trial.Options{Options: options.Options}), best: c}
 	if c.Pipeline.Pass != nil {
 		if err := r.blame(ctx); err != nil {
 			return nil, err
@@ -47,9 +44,10 @@ func Reduce(ctx context.Context, options trial.Options, c trial.Case) (*Finding,
 }
 
 type reducer struct {
-	runner *trial.Runner
-	sieve  *trial.Runner // for candidates; it gives up on those that hang
-	best   trial.Case
+	options equiv.Options
+	runner  *trial.Runner // judges in full
+	sieve   *trial.Runner // judges candidates, and passes over the slow ones
+	best    trial.Case
 }
 
 func (r *reducer) rerun(p trial.Pipeline, before *prog.Function, result passes.Result) trial.Case {
@@ -94,8 +92,23 @@ func (r *reducer) shrinkProgram(ctx context.Context) error {
 	if r.best.Hung {
 		return nil // every candidate that kept the failure would take the whole time limit
 	}
-	if _, err := shrink.Function(ctx, r.best.Before, r.oracle(r.isSameFailure)); err != nil || r.best.File != "" || !r.isSmall() {
-		return err // a user's function keeps the opcodes that its author chose
+	// Many a cut makes a loop long or endless, and replaying those would take
+	// most of the time. They get their steps only if no quick candidate fails.
+	const fewLaps, fewReplays = 4, 4
+	original := r.best.Before
+	for _, laps := range []int{fewLaps, 0} {
+		options := r.options
+		options.MaxReplays, options.MaxLaps = fewReplays, laps
+		r.sieve = trial.NewRunner(trial.Options{Options: options})
+		if _, err := shrink.Function(ctx, original, r.oracle(r.isSameFailure)); err != nil {
+			return err
+		}
+		if r.best.Before != original || r.best.Witness == nil || controlFlow(original) != loop {
+			break
+		}
+	}
+	if r.best.File != "" || !r.isSmall() {
+		return nil // a user's function keeps the opcodes that its author chose
 	}
 	_, err := shrink.Opcodes(ctx, r.best.Before, r.oracle(r.isSimilarFailure))
 	return err

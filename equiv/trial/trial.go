@@ -68,7 +68,6 @@ func (r *Runner) test(ctx context.Context, p Pipeline, functions []*prog.Functio
 	cases := make([]Case, len(functions))
 	for i, before := range functions {
 		cases[i] = r.Judge(p, before, results[i])
-		r.excuseAllocator(&cases[i])
 	}
 	return cases, ctx.Err()
 }
@@ -95,6 +94,7 @@ func (r *Runner) Judge(p Pipeline, before *prog.Function, result passes.Result, 
 	switch result.Outcome {
 	case passes.Done:
 		c.Result = r.Checker.Check(before, result.After, first...)
+		r.excuseAllocator(&c)
 		c.AdmitUnmodelled(result.Unmodelled)
 		if c.Verdict == equiv.Unchanged && p.Compiler == nil {
 			c.nameUnknownOpcode()
