@@ -1,58 +1,112 @@
 package finding
 
 import (
+	"maps"
+	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/gcnsim/gcnsim/corpus/draw"
 	"github.com/gcnsim/gcnsim/corpus/gen"
 	"github.com/gcnsim/gcnsim/equiv/trial"
+	"github.com/gcnsim/gcnsim/internal/tooltest"
 	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/mir"
 	"github.com/gcnsim/gcnsim/isa/prog"
+	"github.com/gcnsim/gcnsim/isa/source"
+	"github.com/gcnsim/gcnsim/passes/builtin"
+	"github.com/gcnsim/gcnsim/passes/llc"
 )
 
-// causesOf shrinks the first few programs that a fault gets wrong.
-func causesOf(t *testing.T, pass, fault string) map[string]bool {
+func pipelinesOf(t *testing.T, pass, fault string, compiler *llc.Compiler) []trial.Pipeline {
 	t.Helper()
-	const failures, mostPrograms = 5, 5000
-	pipelines, err := trial.New(trial.Spec{Passes: []string{pass}, Fault: fault}, nil)
+	pipelines, err := trial.New(trial.Spec{Passes: []string{pass}, Fault: fault}, compiler)
 	if err != nil {
 		t.Fatal(err)
 	}
-	causes, runner := map[string]bool{}, trial.NewRunner(trial.Options{})
-	for n, found := uint64(0), 0; found < failures; n++ {
-		cases, err := runner.Run(t.Context(), pipelines[0], []*prog.Function{gen.ForPass(pass)(draw.Seeded(1, n), isa.DefaultTarget)})
-		if err != nil || n == mostPrograms {
-			t.Fatalf("%s: %d failures in %d programs; %v", fault, found, n, err)
+	return pipelines
+}
+
+// findingOf is nil if the pass gets f right.
+func findingOf(t *testing.T, runner *trial.Runner, p trial.Pipeline, f *prog.Function) *Finding {
+	t.Helper()
+	cases, err := runner.Run(t.Context(), p, []*prog.Function{f})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !cases[0].Verdict.IsFinding() {
+		return nil
+	}
+	found, err := Reduce(t.Context(), trial.Options{}, cases[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	return found
+}
+
+// causesOf shrinks the first few programs that a fault gets wrong, and counts their causes.
+func causesOf(t *testing.T, pass, fault string) map[string]int {
+	t.Helper()
+	const failures, mostPrograms = 6, 10_000
+	pipelines, runner, causes := pipelinesOf(t, pass, fault, nil), trial.NewRunner(trial.Options{}), map[string]int{}
+	for n, found := 0, 0; found < failures; n++ {
+		if n == mostPrograms {
+			t.Fatalf("%s: %d failures in %d programs", fault, found, n)
 		}
-		if cases[0].Witness != nil {
-			f, err := Reduce(t.Context(), trial.Options{}, cases[0])
-			if err != nil {
-				t.Fatal(err)
-			}
-			causes[f.Cause], found = true, found+1
+		if f := findingOf(t, runner, pipelines[n%len(pipelines)], gen.ForPass(pass)(draw.Seeded(1, uint64(n)), isa.DefaultTarget)); f != nil {
+			causes[f.Cause]++
+			found++
 		}
 	}
 	return causes
 }
 
-// These faults show on many opcodes, and shrink to the same few.
-func TestCausesFollowFaultsNotOpcodes(t *testing.T) {
-	for pass, faults := range map[string][]string{
-		"fold-operands": {"copy-loses-subregister", "constant-loses-subregister", "constant-truncated", "bit-reversal-as-move"},
-		"dpp-combine":   {"old-undefined-under-partial-mask", "bound-ctrl-under-partial-mask", "exec-lo-missed", "use-in-other-block", "clamp-dropped"},
-	} {
-		faultOf := map[string]string{}
-		for _, fault := range faults {
-			causes := causesOf(t, pass, fault)
-			if len(causes) > 2 {
-				t.Errorf("%s has the causes %v", fault, causes)
-			}
-			for cause := range causes {
-				if other := faultOf[cause]; other != "" {
-					t.Errorf("%s and %s share the cause %q", fault, other, cause)
+// A fault is one true cause. Two faults can make the same mistake on a program,
+// so they may share a cause, but never all their causes.
+func TestEachFaultHasAtMostTwoCausesAndIsToldFromTheOthers(t *testing.T) {
+	for _, pass := range builtin.All() {
+		t.Run(pass.Name, func(t *testing.T) {
+			t.Parallel()
+			faultOf := map[string]string{}
+			for _, fault := range pass.FaultNames() {
+				causes := causesOf(t, pass.Name, fault)
+				if len(causes) > 2 {
+					t.Errorf("%s has the causes %v", fault, causes)
 				}
-				faultOf[cause] = fault
+				all := list(slices.Collect(maps.Keys(causes)))
+				if other := faultOf[all]; other != "" {
+					t.Errorf("%s and %s both have the causes %s", fault, other, all)
+				}
+				faultOf[all] = fault
 			}
+		})
+	}
+}
+
+func TestKnownFaultsOfLLVMHaveCausesOfTheirOwn(t *testing.T) {
+	compiler, err := llc.Open(t.Context(), tooltest.Path(t, "llc-22"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	runner, fileOf := trial.NewRunner(trial.Options{}), map[string]string{}
+	for _, pass := range []string{"si-fold-operands", "si-peephole-sdwa", "gcn-dpp-combine"} {
+		files, _ := filepath.Glob("../../corpus/kernels/llvm/" + pass + "/*.mir")
+		if len(files) == 0 {
+			t.Errorf("%s has no reproducers", pass)
+		}
+		for _, file := range files {
+			module, err := source.Load(file, mir.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			found := findingOf(t, runner, pipelinesOf(t, pass, "", compiler)[0], module.Functions[0])
+			if found == nil {
+				t.Fatalf("%s does not fail", file)
+			}
+			if other := fileOf[found.Cause]; other != "" {
+				t.Errorf("%s and %s share the cause %q", file, other, found.Cause)
+			}
+			fileOf[found.Cause] = file
 		}
 	}
 }

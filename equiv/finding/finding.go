@@ -10,7 +10,6 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/gcnsim/gcnsim/equiv/trial"
-	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
 // A Finding is a failing case, shrunk as far as its origin allows.
@@ -24,8 +23,8 @@ type Finding struct {
 	Dir          string `json:"dir,omitempty"` // where it is saved
 }
 
-func newFinding(c trial.Case, parts map[*prog.Instr]part) *Finding {
-	f := &Finding{Case: c, Cause: cause(&c, parts), Count: 1, Instructions: c.Before.NumInstrs()}
+func newFinding(c trial.Case, learnt lessons) *Finding {
+	f := &Finding{Case: c, Cause: cause(&c, learnt), Count: 1, Instructions: c.Before.NumInstrs()}
 	identity := f.Cause
 	if c.File != "" {
 		identity = strings.Join([]string{f.Cause, c.File, c.Before.Name, c.Before.Target.Name}, "\n")

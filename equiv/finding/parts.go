@@ -14,9 +14,8 @@ import (
 type part uint8
 
 const (
-	untested         part = iota
-	itself                // the failure needs this operation
-	orderedOperation      // any will do whose sources cannot swap
+	untested part = iota
+	itself        // the failure needs this operation
 	anyOperation
 )
 
@@ -29,11 +28,7 @@ const (
 // findParts puts other opcodes in the place of each operation, and sees whether
 // the failure stays.
 func (r *reducer) findParts(ctx context.Context) (map[*prog.Instr]part, error) {
-	type experiment struct {
-		in      *prog.Instr
-		sibling *isa.Opcode
-	}
-	var experiments []experiment
+	var replaced []*prog.Instr
 	var functions []*prog.Function
 	f, outcomes := r.best.Before, map[*prog.Instr]*substitutes{}
 	for b := range f.Blocks {
@@ -47,32 +42,20 @@ func (r *reducer) findParts(ctx context.Context) (map[*prog.Instr]part, error) {
 				changed := f.Clone()
 				changed.Blocks[b].Instrs[i].Op = sibling
 				if _, malformed := equiv.NewProblem(f, changed); !malformed {
-					experiments, functions = append(experiments, experiment{in, sibling}), append(functions, changed)
+					replaced, functions = append(replaced, in), append(functions, changed)
 				}
 			}
 		}
 	}
 	results, err := r.best.Pipeline.Run(ctx, functions)
 	for i, result := range results {
-		outcomes[experiments[i].in].add(experiments[i].sibling, r.rerun(r.best.Pipeline, functions[i], result).Verdict)
+		outcomes[replaced[i]].add(r.rerun(r.best.Pipeline, functions[i], result).Verdict)
 	}
 	parts := map[*prog.Instr]part{}
 	for in, outcome := range outcomes {
-		parts[in] = outcome.part(in.Op, isSwapped(in, r.best.After))
+		parts[in] = outcome.part()
 	}
 	return parts, err
-}
-
-// isSwapped reports whether the same operation has one of in's first two
-// sources in the place of the other, in a function with matching numbers.
-func isSwapped(in *prog.Instr, after *prog.Function) bool {
-	a, b := in.Arg(isa.Src0), in.Arg(isa.Src1)
-	for _, other := range after.Instrs {
-		if other.Op.Row == in.Op.Row && a != nil && b != nil && (a.SameReg(*other.Arg(isa.Src1)) || b.SameReg(*other.Arg(isa.Src0))) {
-			return true
-		}
-	}
-	return false
 }
 
 // siblings are some other operations that take the same operands as op.
@@ -98,30 +81,22 @@ func siblings(op *isa.Opcode, t isa.Target) []*isa.Opcode {
 }
 
 // substitutes counts how the siblings of one operation fared.
-type substitutes struct{ fail, agree, commutativeFail, commutativeAgree int }
+type substitutes struct{ fail, agree int }
 
-func (s *substitutes) add(op *isa.Opcode, verdict equiv.Verdict) {
-	commutative := 0
-	if op.Twin == isa.Self {
-		commutative = 1
-	}
+func (s *substitutes) add(verdict equiv.Verdict) {
 	switch verdict {
 	case equiv.Differ:
-		s.fail, s.commutativeFail = s.fail+1, s.commutativeFail+commutative
+		s.fail++
 	case equiv.Agree, equiv.Unchanged:
-		s.agree, s.commutativeAgree = s.agree+1, s.commutativeAgree+commutative
+		s.agree++
 	}
 }
 
-func (s *substitutes) part(op *isa.Opcode, swapped bool) part {
+func (s *substitutes) part() part {
 	switch {
-	case swapped && op.Twin != isa.Self && s.commutativeFail == 0 && s.commutativeAgree > 0:
-		return orderedOperation
 	case s.fail+s.agree == 0:
 		return untested
-	case s.fail == 0:
-		return itself
-	case 2*s.fail >= s.agree:
+	case s.fail > 0 && 2*s.fail >= s.agree:
 		return anyOperation
 	}
 	return itself

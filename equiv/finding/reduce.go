@@ -26,21 +26,21 @@ func Reduce(ctx context.Context, options trial.Options, c trial.Case) (*Finding,
 			return nil, err
 		}
 	}
-	var parts map[*prog.Instr]part
+	var learnt lessons
 	if r.best.Witness != nil {
 		if c.Pipeline.Pass != nil {
 			r.renumber()
 		}
 		if c.Pipeline.Pass != nil && r.isSmall() {
 			var err error
-			if parts, err = r.findParts(ctx); err != nil {
+			if learnt, err = r.experiment(ctx); err != nil {
 				return nil, err
 			}
 		}
 		r.best.Result = shrink.Input(r.runner.Checker, r.best.Before, r.best.After, r.best.Result)
 	}
 	r.best.File, r.best.Replay = c.File, c.Replay
-	return newFinding(r.best, parts), nil
+	return newFinding(r.best, learnt), nil
 }
 
 type reducer struct {
@@ -103,7 +103,7 @@ func (r *reducer) shrinkProgram(ctx context.Context) error {
 		if _, err := shrink.Function(ctx, original, r.oracle(r.isSameFailure)); err != nil {
 			return err
 		}
-		if r.best.Before != original || r.best.Witness == nil || controlFlow(original) != loop {
+		if r.best.Before != original || r.best.Witness == nil || !hasLoop(original) {
 			break
 		}
 	}
@@ -193,4 +193,4 @@ func (r *reducer) isSameFailure(c *trial.Case) bool {
 }
 
 // Unreduced makes a finding of a failing case as it is.
-func Unreduced(c trial.Case) *Finding { return newFinding(c, nil) }
+func Unreduced(c trial.Case) *Finding { return newFinding(c, lessons{}) }
