@@ -126,6 +126,7 @@ func (c *checker) immediate(in *prog.Instr, i int, scalars *bus) {
 		c.report(OperandKind, "%s cannot be an immediate", slot.Role)
 	case in.Op.Has(isa.AnyImmediate) || !slot.Type.Exists():
 	case accepts&isa.AcceptInline != 0 && (-16 <= value && value <= 64 || t.IsInline(value, slot.Type)):
+	case readsHalf(in, slot.Role) && t.IsInline(value, isa.F16):
 	case accepts&isa.AcceptLiteral == 0:
 		c.report(Encoding, "%s takes no literal, and %d is no inline constant", slot.Role, value)
 	case !isa.IsLiteral(value, slot.Type):
@@ -133,6 +134,11 @@ func (c *checker) immediate(in *prog.Instr, i int, scalars *bus) {
 	default:
 		scalars.addLiteral(value)
 	}
+}
+
+// readsHalf reports whether a source of a mix is a half, and takes a half's constants.
+func readsHalf(in *prog.Instr, source isa.Role) bool {
+	return in.Op.Has(isa.MixesPrecision) && isa.Src0 <= source && source <= isa.Src2 && in.Field(isa.Mods(int(source-isa.Src0)))&isa.ModOpSelHi != 0
 }
 
 // fieldLimits are the largest values of the fields whose size is the same everywhere.

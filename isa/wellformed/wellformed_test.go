@@ -40,6 +40,8 @@ var cases = []struct {
 	{wellformed.ConstantBus, "gfx900", "$sgpr0 = S_AND_B32 1000, 2000"},
 	{fine, "gfx900", "$sgpr0 = S_AND_B32 1000, 1000"},
 	{wellformed.Encoding, "gfx900", "$vgpr0 = V_AND_B32_e64 %0, 1000"},
+	{fine, "gfx900", "$vgpr0 = V_MAD_MIX_F32 0, %0, 8, 15360, 0, %0, 0, 0, 0"},
+	{wellformed.Encoding, "gfx900", "$vgpr0 = V_MAD_MIX_F32 0, %0, 0, 15360, 0, %0, 0, 0, 0"},
 	{wellformed.Encoding, "gfx900", "$sgpr0_sgpr1 = S_MOV_B64 30064771125"},
 	{wellformed.PhiShape, "gfx900", "S_CBRANCH_EXECZ %bb.2\nbb.1:\nbb.2:\n%1:vgpr_32 = PHI %0, %bb.0"},
 	{wellformed.TerminatorOrder, "gfx900", "S_ENDPGM 0\nS_NOP 0"},
