@@ -7,9 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -18,10 +16,9 @@ import (
 )
 
 func main() {
+	heap.FitLimits()
 	release := heap.Ballast()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	status := execute(ctx, newRootCommand())
-	stop()
+	status := execute(interruptible(), newRootCommand())
 	release()
 	os.Exit(status)
 }
@@ -30,9 +27,6 @@ func main() {
 type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
-
-// statusInterrupted is what shells report after Ctrl-C.
-const statusInterrupted = 130
 
 func execute(ctx context.Context, root *cobra.Command) int {
 	err := root.ExecuteContext(ctx)
@@ -58,11 +52,11 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
-		newVerifyCommand(),
-		newEquivCommand(),
-		newBisectCommand(),
-		newOptCommand(),
-		newRunCommand(),
+		exitsPromptly(newVerifyCommand()),
+		exitsPromptly(newEquivCommand()),
+		exitsPromptly(newBisectCommand()),
+		exitsPromptly(newOptCommand()),
+		exitsPromptly(newRunCommand()),
 		newGateCommand(),
 		newFuzzCommand(),
 		newReplayCommand(),

@@ -2,7 +2,13 @@
 
 package child
 
-import "os/exec"
+import (
+	"os"
+	"os/exec"
+)
 
-// killAsGroup has no process groups to use, so only cmd itself is killed.
-func killAsGroup(*exec.Cmd) {}
+// isolate has no process groups to use, so signals reach only cmd itself.
+func isolate(*exec.Cmd) {}
+
+func kill(p *os.Process) error  { return p.Kill() }
+func abort(p *os.Process) error { return p.Kill() }

@@ -3,11 +3,16 @@
 package child
 
 import (
+	"os"
 	"os/exec"
 	"syscall"
 )
 
-func killAsGroup(cmd *exec.Cmd) {
+// isolate gives cmd a process group, so that a signal reaches all that it starts.
+func isolate(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	dieWithParent(cmd.SysProcAttr)
 }
+
+func kill(leader *os.Process) error  { return syscall.Kill(-leader.Pid, syscall.SIGKILL) }
+func abort(leader *os.Process) error { return syscall.Kill(-leader.Pid, syscall.SIGABRT) }

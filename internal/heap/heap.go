@@ -1,4 +1,5 @@
-// Package heap tunes the garbage collector for checking many small programs.
+// Package heap tunes the garbage collector for checking many small programs,
+// and to the limits that the process runs under.
 package heap
 
 import "runtime"

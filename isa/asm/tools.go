@@ -6,7 +6,6 @@ import (
 	"context"
 	"debug/elf"
 	"fmt"
-	"io"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -14,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gcnsim/gcnsim/internal/child"
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
@@ -44,33 +44,23 @@ var toolError = regexp.MustCompile(`(?m)^<stdin>:(\d+):(\d+): error: (.*)`)
 
 // runTool gives what a program prints for an input.
 func runTool(name, purpose string, pos prog.Pos, input []byte, args ...string) string {
-	ctx, cancel := context.WithTimeout(context.Background(), toolTimeout)
-	defer cancel()
-	var complaints strings.Builder
-	command := exec.CommandContext(ctx, findTool(name, purpose, pos), args...)
-	command.Stdin, command.Stderr = bytes.NewReader(input), &complaints
-	pipe, err := command.StdoutPipe()
-	if err == nil {
-		err = command.Start()
+	tool := child.Tool{Path: findTool(name, purpose, pos), Args: args, Stdin: input, Timeout: toolTimeout, MaxOutput: MaxFileBytes}
+	out, err := tool.Run(context.Background())
+	switch {
+	case err != nil:
+		fail(pos, "%v", err)
+	case out.TimedOut:
+		fail(pos, "%s: no result in %v", name, toolTimeout)
+	case out.Failure == "":
+		return string(out.Stdout)
 	}
-	if err != nil {
-		fail(pos, "%s: %v", name, err)
-	}
-	output, readErr := io.ReadAll(io.LimitReader(pipe, MaxFileBytes))
-	if len(output) == MaxFileBytes {
-		cancel()
-		readErr = fmt.Errorf("it prints more than the limit of %d MiB", MaxFileBytes>>20)
-	}
-	if err = cmp.Or(readErr, command.Wait()); err == nil {
-		return string(output)
-	}
-	if match := toolError.FindStringSubmatch(complaints.String()); match != nil {
+	if match := toolError.FindStringSubmatch(out.Stderr); match != nil {
 		line, _ := strconv.Atoi(match[1])
 		column, _ := strconv.Atoi(match[2])
 		fail(prog.Pos{Line: int32(line), Column: int32(column)}, "%s: %s", name, match[3])
 	}
-	firstLine, _, _ := strings.Cut(complaints.String(), "\n")
-	fail(pos, "%s: %s", name, cmp.Or(firstLine, err.Error()))
+	firstLine, _, _ := strings.Cut(out.Stderr, "\n")
+	fail(pos, "%s: %.300s", name, cmp.Or(firstLine, out.Failure))
 	return ""
 }
 

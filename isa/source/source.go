@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gcnsim/gcnsim/internal/capped"
 	"github.com/gcnsim/gcnsim/isa/asm"
 	"github.com/gcnsim/gcnsim/isa/mir"
 	"github.com/gcnsim/gcnsim/isa/prog"
@@ -37,9 +38,17 @@ func Open(path string) (File, error) {
 		}
 		defer func() { _ = reader.Close() }()
 	}
-	// One byte past the limit is enough for a reader to refuse the file.
-	data, err := io.ReadAll(io.LimitReader(reader, mir.MaxFileBytes+1))
-	return File{Name: path, Data: data}, err
+	data := capped.Buffer{Limit: mir.MaxFileBytes}
+	if _, err := io.Copy(&data, reader); data.IsFull() {
+		return File{}, File{Name: path}.errorAtStart(fmt.Sprintf("the file is larger than the limit of %d MiB", data.Limit>>20))
+	} else if err != nil {
+		return File{}, err
+	}
+	return File{Name: path, Data: data.Bytes()}, nil
+}
+
+func (f File) errorAtStart(cause string) error {
+	return &prog.Error{File: f.Name, Pos: prog.Pos{Line: 1, Column: 1}, Cause: cause}
 }
 
 // mirKey starts a line in every MIR file that has a function, and in no assembly.
@@ -65,7 +74,7 @@ func (f File) Parse(options mir.Options) (module *prog.Module, err error) {
 		module, err = mir.Read(f.Name, f.Data, options)
 	}
 	if err == nil && len(module.Functions) == 0 {
-		return nil, &prog.Error{File: f.Name, Pos: prog.Pos{Line: 1, Column: 1}, Cause: "the file holds no machine function"}
+		return nil, f.errorAtStart("the file holds no machine function")
 	}
 	return module, err
 }

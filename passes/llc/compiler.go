@@ -14,13 +14,13 @@ import (
 	"os/exec"
 	"regexp"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/gcnsim/gcnsim/internal/child"
 	"github.com/gcnsim/gcnsim/isa/mir"
 )
 
@@ -89,13 +89,7 @@ func hashFile(path string) (string, error) {
 }
 
 // An Output is how one run of llc ended.
-type Output struct {
-	Stdout     []byte
-	Stderr     string
-	Failure    string // the exit status or signal; empty for success
-	TimedOut   bool
-	Overflowed bool // it was cut off
-}
+type Output = child.Output
 
 // Exec runs llc once. It returns an error only if llc cannot be started or ctx
 // ends. An llc that prints more than mir.MaxFileBytes to a stream is cut off.
@@ -104,37 +98,6 @@ func (c *Compiler) Exec(ctx context.Context, stdin []byte, timeout time.Duration
 }
 
 func (c *Compiler) execProgram(ctx context.Context, path string, stdin []byte, timeout time.Duration, args []string) (Output, error) {
-	const timeToDie = 2 * time.Second
-	limited, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	var stdout, stderr cappedBuffer
-	stdout.data = make([]byte, 0, 2*len(stdin))
-	cmd := exec.CommandContext(limited, path, args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = bytes.NewReader(stdin), &stdout, &stderr, timeToDie
-	cmd.Env = append(os.Environ(), "LLVM_DISABLE_SYMBOLIZATION=1") // which takes seconds
-	cleanUp := supervise(ctx, cmd)
-	if err := cmd.Start(); err != nil {
-		return Output{}, cmp.Or(ctx.Err(), fmt.Errorf("cannot run %s: %w", path, err))
-	}
 	c.runs.Add(1)
-	err := cmd.Wait()
-	out := Output{Stdout: stdout.data, Stderr: strings.ToValidUTF8(string(stderr.data), "?"), Overflowed: stdout.isFull || stderr.isFull}
-	if err != nil {
-		cleanUp()
-		out.Failure, out.TimedOut = err.Error(), limited.Err() != nil
-	}
-	return out, ctx.Err()
-}
-
-type cappedBuffer struct {
-	data   []byte
-	isFull bool
-}
-
-func (b *cappedBuffer) Write(more []byte) (int, error) {
-	if b.isFull = len(b.data)+len(more) > mir.MaxFileBytes; b.isFull {
-		return 0, errors.New("too much output")
-	}
-	b.data = append(b.data, more...)
-	return len(more), nil
+	return child.Tool{Path: path, Args: args, Stdin: stdin, Timeout: timeout, MaxOutput: mir.MaxFileBytes}.Run(ctx)
 }
