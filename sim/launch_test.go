@@ -33,7 +33,7 @@ func TestCompiledKernel(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			module, err := source.File{Name: "compiled", Data: text}.Parse(mir.Options{})
+			module, err := source.File{Name: "compiled", Text: string(text)}.Parse(mir.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}

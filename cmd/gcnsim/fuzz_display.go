@@ -5,8 +5,6 @@ import (
 	"io"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
-
 	"github.com/gcnsim/gcnsim/equiv/finding"
 	"github.com/gcnsim/gcnsim/equiv/fuzz"
 )
@@ -18,7 +16,7 @@ const logInterval = 10 * time.Second
 // It ignores errors, since a line that cannot be shown is no reason to stop.
 type display struct {
 	log             io.Writer
-	bar             *progressbar.ProgressBar // nil in a log
+	live            statusLine
 	started, logged time.Time
 	earlier         int // programs of earlier runs
 }
@@ -28,9 +26,7 @@ func newDisplay(log io.Writer, start *fuzz.Overview) *display {
 	if d.earlier > 0 {
 		fmt.Fprintln(log, "the folder holds", describeFolder(start))
 	}
-	if hasTerminal() {
-		d.bar = progressbar.NewOptions(-1, progressbar.OptionSetWriter(log), progressbar.OptionClearOnFinish(), progressbar.OptionSetDescription("starting"))
-	}
+	d.live.show("starting")
 	return d
 }
 
@@ -42,8 +38,8 @@ func (d *display) update(o *fuzz.Overview) {
 	took := time.Since(d.started)
 	line := fmt.Sprintf("%.0f/s, %s", float64(o.Stats.Programs-d.earlier)/took.Seconds(), describeFolder(o))
 	switch {
-	case d.bar != nil:
-		d.bar.Describe(line)
+	case hasTerminal():
+		d.live.show(line)
 	case time.Since(d.logged) >= logInterval:
 		d.logged = time.Now()
 		fmt.Fprintf(d.log, "%v: %s\n", took.Round(time.Second), line)
@@ -51,14 +47,8 @@ func (d *display) update(o *fuzz.Overview) {
 }
 
 func (d *display) found(saved *finding.Saved) {
-	if d.bar != nil {
-		_ = d.bar.Clear()
-	}
+	d.live.clear()
 	fmt.Fprintf(d.log, "found %s: %s\n", saved.ID, printable(saved.Cause))
 }
 
-func (d *display) close() {
-	if d.bar != nil {
-		_ = d.bar.Finish()
-	}
-}
+func (d *display) close() { d.live.clear() }

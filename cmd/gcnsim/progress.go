@@ -3,50 +3,66 @@ package main
 import (
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
 	"github.com/gcnsim/gcnsim/equiv"
 	"github.com/gcnsim/gcnsim/equiv/verify"
 )
 
-// A progress is a bar on standard error. It shows only on a terminal.
-type progress struct {
-	bar      *progressbar.ProgressBar
-	findings int
+// A statusLine is rewritten in place on standard error, if that is a terminal.
+// The library for progress bars would link in an HTTP server, and 32 MiB of
+// static data with it.
+type statusLine struct {
+	width int // of what it shows
+	shown time.Time
 }
 
 func hasTerminal() bool { return term.IsTerminal(int(os.Stderr.Fd())) }
 
-// newProgress starts a bar, or a spinner if the total is 0.
-func newProgress(total int, unit string) *progress {
-	if !hasTerminal() {
-		return &progress{}
-	}
-	if total == 0 {
-		total = -1
-	}
-	return &progress{bar: progressbar.NewOptions(total,
-		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(),
-		progressbar.OptionShowCount(), progressbar.OptionShowIts(), progressbar.OptionSetItsString(unit))}
-}
-
-// update and close ignore errors: a bar that cannot be drawn is no reason to stop.
-func (p *progress) update(done int, r *verify.Report) {
-	if p.bar == nil {
+func (l *statusLine) show(text string) {
+	const interval = 100 * time.Millisecond
+	if time.Since(l.shown) < interval {
 		return
 	}
-	if findings := r.Summary.Count(equiv.Verdict.IsFinding); findings != p.findings {
-		p.findings = findings
-		p.bar.Describe(fmt.Sprint(findings, " failing"))
+	if l.shown = time.Now(); !hasTerminal() {
+		return
 	}
-	_ = p.bar.Set(done)
+	if columns, _, _ := term.GetSize(int(os.Stderr.Fd())); columns > 0 {
+		text = text[:min(len(text), columns-1)] // a line that wraps cannot be rewritten
+	}
+	fmt.Fprintf(os.Stderr, "\r%-*s", l.width, text)
+	l.width = len(text)
 }
 
-func (p *progress) close() {
-	if p.bar != nil {
-		_ = p.bar.Finish()
+func (l *statusLine) clear() {
+	if l.width > 0 {
+		fmt.Fprint(os.Stderr, "\r", strings.Repeat(" ", l.width), "\r")
 	}
+	*l = statusLine{}
 }
+
+// A progress shows how far a run has come.
+type progress struct {
+	statusLine
+	total   int // 0 if it is not known
+	unit    string
+	started time.Time
+}
+
+func newProgress(total int, unit string) *progress {
+	return &progress{total: total, unit: unit, started: time.Now()}
+}
+
+func (p *progress) update(done int, r *verify.Report) {
+	count := fmt.Sprint(done)
+	if done <= p.total {
+		count += fmt.Sprint(" of ", p.total)
+	}
+	rate := float64(done) / time.Since(p.started).Seconds()
+	p.show(fmt.Sprintf("%s %s, %.0f/s, %d failing", count, p.unit, rate, r.Summary.Count(equiv.Verdict.IsFinding)))
+}
+
+func (p *progress) close() { p.clear() }

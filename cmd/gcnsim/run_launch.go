@@ -17,6 +17,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gcnsim/gcnsim/internal/heap"
 	"github.com/gcnsim/gcnsim/internal/suggest"
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/lane"
@@ -94,6 +95,11 @@ func parseArgument(text string, room *int64) (a argument, err error) {
 	}
 	if *room -= size; *room < 0 {
 		return a, errors.New("the buffers take more than --max-memory")
+	}
+	// Go's heap grows in steps of this size.
+	const margin = 64 << 20
+	if left := heap.Room(); size > margin && size > left-margin {
+		return a, fmt.Errorf("the limit on the process's memory (ulimit) leaves only %d MiB", max(left-margin, 0)>>20)
 	}
 	buffer := &sim.Buffer{Data: make([]byte, size), Refill: fill}
 	if a.Argument = buffer; !isBuffer {

@@ -3,7 +3,6 @@
 package bisect
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -72,14 +71,14 @@ func (b *Bisect) Run(ctx context.Context) (*verify.Report, error) {
 func (b *Bisect) open(ctx context.Context, path string) (source.File, error) {
 	const bitcodeMagic = "BC\xc0\xde"
 	file, err := source.Open(path)
-	if err != nil || !bytes.HasPrefix(file.Data, []byte(bitcodeMagic)) {
+	if err != nil || !strings.HasPrefix(file.Text, bitcodeMagic) {
 		return file, err
 	}
-	text, err := b.Compiler.Tool(ctx, "opt", string(file.Data), "-S")
+	text, err := b.Compiler.Tool(ctx, "opt", file.Text, "-S")
 	if err != nil {
 		return file, fmt.Errorf("%s is bitcode: %w", path, err)
 	}
-	return source.File{Name: file.Name, Data: []byte(text)}, nil
+	return source.File{Name: file.Name, Text: text}, nil
 }
 
 func (b *Bisect) check(ctx context.Context, c *compilation, report *verify.Report) error {

@@ -45,7 +45,7 @@ var cpuAttribute = regexp.MustCompile(`"target-cpu"="[^"]*"`)
 // configure settles llc's arguments: from the flags, or else the file's
 // attributes, or else its first RUN line for a GCN target.
 func (b *Bisect) configure(file source.File) (*compilation, error) {
-	text, given := strings.TrimPrefix(string(file.Data), "\ufeff"), runline.Of(b.Flags)
+	text, given := strings.TrimPrefix(file.Text, "\ufeff"), runline.Of(b.Flags)
 	if given.RunPasses != nil || given.Pipeline+given.StartBefore+given.StartAfter+given.StopBefore+given.StopAfter != "" {
 		return nil, errors.New("bisect checks a whole compilation, so llc's flags cannot choose passes")
 	}

@@ -85,7 +85,7 @@ func (s *Saved) Case() (c trial.Case, err error) {
 }
 
 func (s *Saved) parse(name string) (*prog.Function, error) {
-	module, err := source.File{Name: filepath.Join(s.Dir, name), Data: s.Files[name]}.Parse(mir.Options{LLVM: min(s.LLVM, mir.Newest)})
+	module, err := source.File{Name: filepath.Join(s.Dir, name), Text: string(s.Files[name])}.Parse(mir.Options{LLVM: min(s.LLVM, mir.Newest)})
 	if err != nil {
 		return nil, err
 	}

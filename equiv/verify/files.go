@@ -123,7 +123,7 @@ func (f *Files) plan(path string) ([]task, error) {
 // file. It sets skipped to the reason that another was left out.
 func (f *Files) followRunLines(file source.File, skipped *error) (tasks []task, err error) {
 	seen := map[string]bool{}
-	for _, line := range runline.Parse(string(file.Data)) {
+	for _, line := range runline.Parse(file.Text) {
 		pipeline, err := trial.FromRunLine(line, f.Compiler)
 		if err != nil {
 			*skipped = err

@@ -4,7 +4,10 @@ package capped
 import (
 	"bytes"
 	"errors"
+	"io"
+	"os"
 	"slices"
+	"strings"
 )
 
 // ErrFull is what a write past the limit gives.
@@ -38,3 +41,27 @@ func (b *Buffer) IsFull() bool { return b.length > b.Limit }
 
 // Bytes is a copy of the data.
 func (b *Buffer) Bytes() []byte { return bytes.Join(b.chunks, nil) }
+
+// ReadFile reads an open file to its end, or gives ErrFull.
+func ReadFile(file *os.File, limit int) (string, error) {
+	var text strings.Builder
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		if info.Size() > int64(limit) {
+			return "", ErrFull
+		}
+		// Where the size is known, the text is held only once.
+		text.Grow(int(info.Size()))
+		if _, err := io.Copy(&text, io.LimitReader(file, info.Size())); err != nil {
+			return "", err
+		}
+	}
+	rest := Buffer{Limit: limit - text.Len()}
+	if _, err := io.Copy(&rest, file); err != nil {
+		return "", err
+	}
+	text.Grow(rest.length)
+	for _, chunk := range rest.chunks {
+		text.Write(chunk)
+	}
+	return text.String(), nil
+}

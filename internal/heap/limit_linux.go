@@ -14,16 +14,31 @@ import (
 // FitLimits adapts the process to "ulimit -v" and "ulimit -d", of which Go's
 // runtime knows nothing.
 func FitLimits() {
-	room := limit(syscall.RLIMIT_DATA)
-	if addresses := limit(syscall.RLIMIT_AS); addresses != unlimited {
-		room = min(room, addresses-addressesInUse())
-		// With the C library linked in, each thread reserves a stack of 8 MiB.
-		const roomPerThread = 64 << 20
-		runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), int(max(room/roomPerThread, 1))))
+	room := Room()
+	if room == unlimited {
+		return
 	}
-	if room != unlimited {
-		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), max(room, 0)/3*2))
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), room/4*3))
+	// Each thread has a checker and, with the C library linked in, a stack of 8 MiB.
+	const roomPerThread = 48 << 20
+	if threads := max(room/roomPerThread, 1); threads < int64(runtime.GOMAXPROCS(0)) {
+		runtime.GOMAXPROCS(int(threads))
 	}
+}
+
+// Room is about how many more bytes the process may allocate.
+func Room() int64 {
+	// Go reserves some 700 MiB of addresses at the start.
+	var addresses, resident, shared, code, libraries, data int64
+	statm, _ := os.ReadFile("/proc/self/statm")
+	_, _ = fmt.Sscan(string(statm), &addresses, &resident, &shared, &code, &libraries, &data) // without /proc, all stay 0
+	room := int64(unlimited)
+	for resource, pages := range map[int]int64{syscall.RLIMIT_AS: addresses, syscall.RLIMIT_DATA: data} {
+		if most := limit(resource); most != unlimited {
+			room = min(room, max(most-pages*int64(os.Getpagesize()), 0))
+		}
+	}
+	return room
 }
 
 const unlimited = math.MaxInt64
@@ -34,12 +49,4 @@ func limit(resource int) int64 {
 		return unlimited
 	}
 	return int64(min(l.Cur, unlimited))
-}
-
-// addressesInUse is some 700 MiB from the start, nearly all of it only reserved.
-func addressesInUse() int64 {
-	var pages int64
-	statm, _ := os.ReadFile("/proc/self/statm")
-	_, _ = fmt.Sscan(string(statm), &pages) // without /proc, nothing is known to be in use
-	return pages * int64(os.Getpagesize())
 }

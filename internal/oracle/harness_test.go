@@ -81,7 +81,7 @@ func (b build) compile(t *testing.T, ir string) (*prog.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	file := source.File{Name: "llc.s", Data: output}
+	file := source.File{Name: "llc.s", Text: string(output)}
 	if strings.Contains(b.flags, "-stop-") {
 		file.Name = "llc.mir"
 	}

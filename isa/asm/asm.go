@@ -7,7 +7,6 @@
 package asm
 
 import (
-	"bytes"
 	"debug/elf"
 	"fmt"
 	"strings"
@@ -35,14 +34,19 @@ type Options struct {
 }
 
 // Read parses assembly or a code object. Its errors are of type *prog.Error.
-func Read(file string, data []byte, opts Options) (m *prog.Module, err error) {
+func Read(file string, data []byte, opts Options) (*prog.Module, error) {
+	return ReadString(file, string(data), opts)
+}
+
+// ReadString is Read without a copy of the data.
+func ReadString(file, data string, opts Options) (m *prog.Module, err error) {
 	defer catch(func(failure *prog.Error) { failure.File, err = file, failure })
 	if len(data) > MaxFileBytes {
 		fail(fileStart, "the file is larger than the limit of %d MiB", MaxFileBytes>>20)
 	}
-	text := strings.TrimPrefix(string(data), "\ufeff")
+	text := strings.TrimPrefix(data, "\ufeff")
 	if IsCodeObject(data) {
-		text = disassemble(data)
+		text = disassemble([]byte(data))
 		file += " (disassembled)"
 	}
 	l := scanListing(text)
@@ -56,7 +60,7 @@ func Read(file string, data []byte, opts Options) (m *prog.Module, err error) {
 }
 
 // IsCodeObject reports whether data is a binary, which Read would disassemble.
-func IsCodeObject(data []byte) bool { return bytes.HasPrefix(data, []byte(elf.ELFMAG)) }
+func IsCodeObject(data string) bool { return strings.HasPrefix(data, elf.ELFMAG) }
 
 var fileStart = prog.Pos{Line: 1, Column: 1}
 

@@ -61,6 +61,8 @@ func scanListing(text string) *listing {
 		byName:  map[string]*label{}, numbered: map[string][]*label{}, addresses: map[uint64]int{}, declared: map[string]bool{},
 		sections: map[string]*section{}, descriptors: map[string]*descriptor{},
 	}
+	// Growing into the limit would take more than twice the memory.
+	l.statements = make([]statement, 0, min(strings.Count(text, "\n")+1, MaxStatements))
 	l.enterSection(".text", false)
 	var number int32
 	inComment := false

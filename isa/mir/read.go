@@ -20,6 +20,7 @@ import (
 // The limits, past which Read refuses a file.
 const (
 	MaxFileBytes = 128 << 20
+	MaxLines     = 1 << 22
 	MaxBlocks    = 1 << 17 // in one function
 	MaxOperands  = 1 << 15 // of one instruction
 	// MaxSectionBytes bounds each part of a header that goes to the YAML library.
@@ -102,12 +103,20 @@ func newReader(file, text string, opts Options) *reader {
 }
 
 // Read parses a MIR file. Its errors are of type *prog.Error.
-func Read(file string, data []byte, opts Options) (m *prog.Module, err error) {
+func Read(file string, data []byte, opts Options) (*prog.Module, error) {
+	return ReadString(file, string(data), opts)
+}
+
+// ReadString is Read without a copy of the text.
+func ReadString(file, text string, opts Options) (m *prog.Module, err error) {
 	defer catch(&err)
-	if len(data) > MaxFileBytes {
-		newReader(file, "", opts).failAt(0, "the file is larger than the limit of %d MiB", MaxFileBytes>>20)
+	switch start := newReader(file, "", opts); {
+	case len(text) > MaxFileBytes:
+		start.failAt(0, "the file is larger than the limit of %d MiB", MaxFileBytes>>20)
+	case strings.Count(text, "\n") > MaxLines:
+		start.failAt(0, "the file has more than the limit of %d lines", MaxLines)
 	}
-	r := newReader(file, normalise(string(data)), opts)
+	r := newReader(file, normalise(text), opts)
 	ir, documents := r.split()
 	m = &prog.Module{File: file, IR: ir, Functions: make([]*prog.Function, len(documents))}
 	if ir != "" {

@@ -3,8 +3,8 @@ package source
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -25,7 +25,7 @@ const Stdin = "-"
 // A File is the text of one file.
 type File struct {
 	Name string
-	Data []byte
+	Text string
 }
 
 // Open reads a file, or standard input.
@@ -38,13 +38,12 @@ func Open(path string) (File, error) {
 		}
 		defer func() { _ = reader.Close() }()
 	}
-	data := capped.Buffer{Limit: mir.MaxFileBytes}
-	if _, err := io.Copy(&data, reader); data.IsFull() {
-		return File{}, File{Name: path}.errorAtStart(fmt.Sprintf("the file is larger than the limit of %d MiB", data.Limit>>20))
-	} else if err != nil {
-		return File{}, err
+	text, err := capped.ReadFile(reader, mir.MaxFileBytes)
+	file := File{Name: path, Text: text}
+	if errors.Is(err, capped.ErrFull) {
+		err = file.errorAtStart(fmt.Sprintf("the file is larger than the limit of %d MiB", mir.MaxFileBytes>>20))
 	}
-	return File{Name: path, Data: data.Bytes()}, nil
+	return file, err
 }
 
 func (f File) errorAtStart(cause string) error {
@@ -63,15 +62,15 @@ func (f File) IsAssembly() bool {
 	case ".mir", ".ll":
 		return false
 	}
-	return asm.IsCodeObject(f.Data) || !mirKey.Match(f.Data)
+	return asm.IsCodeObject(f.Text) || !mirKey.MatchString(f.Text)
 }
 
 // Parse reads the functions of f. A file without any is an error.
 func (f File) Parse(options mir.Options) (module *prog.Module, err error) {
 	if f.IsAssembly() {
-		module, err = asm.Read(f.Name, f.Data, asm.Options{Target: options.Target, Lanes: options.Lanes, Command: options.Command})
+		module, err = asm.ReadString(f.Name, f.Text, asm.Options{Target: options.Target, Lanes: options.Lanes, Command: options.Command})
 	} else {
-		module, err = mir.Read(f.Name, f.Data, options)
+		module, err = mir.ReadString(f.Name, f.Text, options)
 	}
 	if err == nil && len(module.Functions) == 0 {
 		return nil, f.errorAtStart("the file holds no machine function")
@@ -120,11 +119,14 @@ func LoadPair(beforePath, afterPath string, options mir.Options) (before, after 
 	if err != nil {
 		return nil, nil, err
 	}
+	if beforePath == Stdin && afterPath == Stdin {
+		return nil, nil, errors.New("only one of the two files can be standard input")
+	}
 	afterFile, err := Open(afterPath)
 	if err != nil {
 		return nil, nil, err
 	}
-	if lines := slices.Concat(runline.Parse(string(beforeFile.Data)), runline.Parse(string(afterFile.Data))); len(lines) > 0 {
+	if lines := slices.Concat(runline.Parse(beforeFile.Text), runline.Parse(afterFile.Text)); len(lines) > 0 {
 		options.Command = &lines[0]
 	}
 	if after, err = afterFile.Parse(options); err != nil {
