@@ -108,7 +108,8 @@ type cache[V any] struct {
 }
 
 func (c *cache[V]) add(key term.Key, value V, size int) {
-	const capacity = 1 << 20
+	const capacity, keyBytesPerUnit = 1 << 20, 64
+	size += len(key) / keyBytesPerUnit
 	if c.size += size; c.known == nil || c.size > capacity {
 		c.known, c.size = map[term.Key]V{}, size
 	}

@@ -96,6 +96,9 @@ func (p *Program) Lower(f *prog.Function, options Options) error {
 	if l.err != nil {
 		return l.err
 	}
+	if l.NumVectors > MaxVectorWords {
+		return &Unsupported{What: fmt.Sprintf("more words of vector registers than the limit of %d", MaxVectorWords), Pos: f.Pos}
+	}
 	l.resolveJumps()
 	return nil
 }

@@ -5,6 +5,10 @@ import (
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
+// MaxVectorWords bounds the vector registers of a function, virtual ones
+// included. Each word takes an engine up to 512 bytes.
+const MaxVectorWords = 1 << 20
+
 // layOutRegisters gives the physical registers their places.
 func (l *lowerer) layOutRegisters() {
 	if l.kinds.has(isa.IndirectWrite) || l.kinds.has(isa.IndexingOn) {

@@ -1,7 +1,6 @@
 package term
 
 import (
-	"crypto/sha256"
 	"encoding/binary"
 	"slices"
 )
@@ -73,7 +72,7 @@ func (b *Builder) Query(cut Cut, roots ...Term) *Query {
 func (q *Query) Size() int { return len(q.nodes) }
 
 // A Key is equal for equal queries alone.
-type Key [sha256.Size]byte
+type Key string
 
 // Key identifies q.
 func (q *Query) Key() Key {
@@ -91,7 +90,7 @@ func (q *Query) Key() Key {
 	for _, root := range q.roots {
 		data = binary.AppendUvarint(data, uint64(root))
 	}
-	return sha256.Sum256(data)
+	return Key(data)
 }
 
 // Shared finds where the terms under two sets of roots meet, and cuts slack
