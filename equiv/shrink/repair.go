@@ -85,37 +85,6 @@ func freeRegister(used *flow.PhysSet, file isa.File, words int) (r isa.Reg, ok b
 	return r, false
 }
 
-// removeDeadCode deletes what has no effect. One sweep follows a chain within
-// a block; a few more follow those that cross blocks.
-func removeDeadCode(f *prog.Function) {
-	const sweeps = 4
-	for range sweeps {
-		liveness, size := flow.NewLiveness(f, flow.NewGraph(f)), f.NumInstrs()
-		var live flow.Set
-		for b := range f.Blocks {
-			liveness.StartAtEnd(b, &live)
-			var kept []prog.Instr
-			for _, in := range slices.Backward(f.Blocks[b].Instrs) {
-				if isNeeded(&in, &live) {
-					live.StepBack(&in)
-					kept = append(kept, in)
-				}
-			}
-			slices.Reverse(kept)
-			f.Blocks[b].Instrs = kept
-		}
-		if f.NumInstrs() == size || len(f.Blocks) == 1 {
-			return
-		}
-	}
-}
-
-func isNeeded(in *prog.Instr, live *flow.Set) bool {
-	return in.IsTerminator() || in.Op.Has(isa.SideEffects) || slices.ContainsFunc(in.Ops, func(o prog.Operand) bool {
-		return o.IsDef() && (live.Has(o.Reg) || flow.IsReserved(o.Reg))
-	})
-}
-
 // tidy brings the liveness annotations up to date. A physical register that is
 // read but no longer written becomes an input.
 func tidy(f *prog.Function) {

@@ -115,7 +115,7 @@ func (s *shrinker) outcomes(apply edit) []candidate {
 		return nil
 	}
 	lean := f.Clone()
-	if removeDeadCode(lean); lean.NumInstrs() == f.NumInstrs() {
+	if flow.RemoveDeadCode(lean); lean.NumInstrs() == f.NumInstrs() {
 		return []candidate{s.weigh(f)}
 	}
 	return []candidate{s.weigh(lean), s.weigh(f)}
