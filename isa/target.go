@@ -93,8 +93,12 @@ func LookupTarget(name string) (Target, error) {
 			return t, nil
 		}
 	}
-	known := slices.Concat(slices.Collect(maps.Values(processors))...)
-	return Target{}, suggest.Unknown("target", name, known)
+	return Target{}, suggest.Unknown("target", name, TargetNames())
+}
+
+// TargetNames lists the processors that LookupTarget knows.
+func TargetNames() []string {
+	return slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(processors))...)))
 }
 
 // WithLanes is t with another wave size.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -15,6 +16,7 @@ import (
 	"github.com/gcnsim/gcnsim/equiv/verify"
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/mir"
+	"github.com/gcnsim/gcnsim/passes"
 	"github.com/gcnsim/gcnsim/passes/builtin"
 	"github.com/gcnsim/gcnsim/passes/llc"
 )
@@ -30,6 +32,7 @@ func (f *targetFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.mcpu, "mcpu", "", "the target (default: what the file says, else gfx900)")
 	cmd.Flags().IntVar(&f.wave, "wave", 0, "lanes in a wave, 32 or 64 (default: what the file says, else the target's)")
 	cmd.Flags().IntVar(&f.llvmVersion, "llvm-version", 0, "the MIR dialect, where a file does not show it (default: that of --llc, else 22)")
+	complete(cmd, "mcpu", isa.TargetNames)
 }
 
 // target is for programs that come from no file.
@@ -70,11 +73,24 @@ func (f *passFlags) registerBuiltin(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.Passes, "pass", nil, "the passes to run, in order; 'gcnsim passes' lists ours")
 	cmd.Flags().StringVar(&f.Fault, "fault", "", "put one known mistake into a built-in pass")
 	cmd.Flags().StringVar(&f.Variant, "variant", "", "use one variant of a built-in pass that has several")
-	var names []string
+	complete(cmd, "pass", func() (names []string) {
+		for _, b := range builtin.All() {
+			names = append(names, cobra.CompletionWithDesc(b.Name, b.Summary))
+		}
+		return names
+	})
+	complete(cmd, "fault", func() []string { return f.ofChosen(passes.Builtin.FaultNames) })
+	complete(cmd, "variant", func() []string { return f.ofChosen(func(b passes.Builtin) []string { return b.Variants }) })
+}
+
+// ofChosen lists something of each built-in pass that --pass names, or of all if it names none.
+func (f *passFlags) ofChosen(list func(passes.Builtin) []string) (names []string) {
 	for _, b := range builtin.All() {
-		names = append(names, cobra.CompletionWithDesc(b.Name, b.Summary))
+		if len(f.Passes) == 0 || slices.Contains(f.Passes, b.Name) || slices.Contains(f.Passes, b.LLVMName) {
+			names = append(names, list(b)...)
+		}
 	}
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("pass", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)))
+	return names
 }
 
 func (f *passFlags) register(cmd *cobra.Command) {
@@ -85,10 +101,13 @@ func (f *passFlags) register(cmd *cobra.Command) {
 
 // compiler is nil without --llc.
 func (f *passFlags) compiler(ctx context.Context) (*llc.Compiler, error) {
-	if f.llc == "" {
-		return nil, nil
+	switch {
+	case f.llc != "":
+		return llc.Open(ctx, f.llc)
+	case len(f.Flags) > 0:
+		return nil, errors.New("--llc-flag needs --llc")
 	}
-	return llc.Open(ctx, f.llc)
+	return nil, nil
 }
 
 func (f *passFlags) pipelines(compiler *llc.Compiler) ([]trial.Pipeline, error) {

@@ -64,6 +64,9 @@ func newRootCommand() *cobra.Command {
 		newReportCommand(),
 		newPassesCommand(),
 	)
+	for _, cmd := range root.Commands() {
+		explainUsage(cmd)
+	}
 	return root
 }
 

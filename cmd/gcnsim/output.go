@@ -156,7 +156,7 @@ func printable(text string) string {
 }
 
 func (p printer) caseLine(c verify.Case) {
-	line := c.File + ": " + c.Function
+	line := strings.TrimSuffix(c.File+": "+c.Function, ": ")
 	if c.Pass != "" {
 		line += " [" + c.Pass + "]"
 	}

@@ -64,6 +64,11 @@ func (c *verifyCommand) run(cmd *cobra.Command, paths []string) error {
 	if len(paths) == 0 {
 		report, err = c.runCampaign(cmd.Context(), compiler)
 	} else {
+		for _, flag := range []string{"programs", "skip", "time"} {
+			if cmd.Flags().Changed(flag) {
+				cmd.PrintErrf("note: --%s is for generated programs, and does nothing with files\n", flag)
+			}
+		}
 		report, err = c.runFiles(cmd.Context(), compiler, paths)
 	}
 	if err != nil {
@@ -87,7 +92,7 @@ func (c *verifyCommand) runCampaign(ctx context.Context, compiler *llc.Compiler)
 }
 
 func (c *verifyCommand) runFiles(ctx context.Context, compiler *llc.Compiler, paths []string) (_ *verify.Report, err error) {
-	files := verify.Files{Options: c.checks.Options, Compiler: compiler}
+	files := verify.Files{Options: c.checks.Options, Compiler: compiler, Flags: c.passes.Flags}
 	if compiler == nil || len(c.passes.Passes) > 0 {
 		if files.Pipelines, err = c.passes.pipelines(compiler); err != nil {
 			return nil, err

@@ -60,7 +60,7 @@ func New(spec Spec, compiler *llc.Compiler) ([]Pipeline, error) {
 	}
 	switch {
 	case spec.Fault != "" && !slices.Contains(faults, spec.Fault):
-		return nil, suggest.Unknown("fault", spec.Fault, faults)
+		return nil, unknownFault(spec.Fault, faults)
 	case spec.Variant != "" && !slices.Contains(variants, spec.Variant):
 		return nil, suggest.Unknown("variant", spec.Variant, variants)
 	case spec.Variant != "" || len(variants) == 0:
@@ -72,6 +72,15 @@ func New(spec Spec, compiler *llc.Compiler) ([]Pipeline, error) {
 		pipelines[i] = build(spec, nil)
 	}
 	return pipelines, nil
+}
+
+func unknownFault(name string, known []string) error {
+	for _, b := range builtin.All() {
+		if slices.Contains(b.FaultNames(), name) {
+			return fmt.Errorf("the fault %q belongs to the pass %s", name, b.Name)
+		}
+	}
+	return suggest.Unknown("fault", name, known)
 }
 
 func newLLC(spec Spec, compiler *llc.Compiler) ([]Pipeline, error) {
@@ -164,6 +173,11 @@ func (p Pipeline) Args() []string {
 		add("--llc", p.Compiler.Path)
 	}
 	add("--pass", strings.Join(p.Passes, ","))
+	for _, flag := range p.Flags {
+		if len(p.Passes) > 0 { // otherwise the RUN line is followed again, flags and all
+			args = append(args, "--llc-flag="+flag)
+		}
+	}
 	add("--variant", p.Variant)
 	add("--fault", p.Fault)
 	return args

@@ -112,6 +112,10 @@ func (r *Runner) Judge(p Pipeline, before *prog.Function, result passes.Result, 
 // nameUnknownOpcode keeps a misspelt opcode from passing as code that there was
 // nothing to do about. llc would have rejected it.
 func (c *Case) nameUnknownOpcode() {
+	if c.Before.Target.Arch == 0 { // for which no opcode is known
+		c.Verdict, c.Reason = equiv.Unsupported, c.Before.Unsupported
+		return
+	}
 	for _, in := range c.Before.Instrs {
 		if in.Op.Kind == isa.Unmodelled {
 			c.Verdict, c.Reason = equiv.Unsupported, (&micro.Unsupported{What: in.Op.Name, Pos: in.Pos}).Error()

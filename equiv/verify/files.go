@@ -26,6 +26,7 @@ type Files struct {
 	// With no Pipelines, each file's RUN lines say what Compiler is to do.
 	Pipelines []trial.Pipeline
 	Compiler  *llc.Compiler
+	Flags     []string // for Compiler, beside those of a RUN line
 }
 
 // A task is some functions of one file, for one pipeline.
@@ -124,6 +125,7 @@ func (f *Files) plan(path string) ([]task, error) {
 func (f *Files) followRunLines(file source.File, skipped *error) (tasks []task, err error) {
 	seen := map[string]bool{}
 	for _, line := range runline.Parse(file.Text) {
+		line.Flags = append(line.Flags, f.Flags...)
 		pipeline, err := trial.FromRunLine(line, f.Compiler)
 		if err != nil {
 			*skipped = err

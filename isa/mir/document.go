@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/gcnsim/gcnsim/internal/suggest"
 )
 
 // A section is one top-level key of a function's YAML document.
@@ -61,8 +63,9 @@ func (r *reader) split() (ir string, documents []document) {
 		case current == nil || indent <= margin && content[0] != '-' && content[0] != '}' && content[0] != ']':
 			key, _, ok := strings.Cut(content, ":")
 			if key = strings.TrimSpace(key); !ok || !isKey(key) {
-				r.failAt(at+indent, "expected a key of a machine function, such as \"name:\" or \"body:\"")
+				r.failOnStray(at+indent, content)
 			}
+			r.checkKey(key, at+indent)
 			if current == nil {
 				margin, current = indent, make(document, 0, 12)
 			}
@@ -77,6 +80,30 @@ func (r *reader) split() (ir string, documents []document) {
 		documents = append(documents, current)
 	}
 	return dedent(irLines), documents
+}
+
+var startsIR = regexp.MustCompile(`^(;|@|define |declare |target |source_filename)`)
+
+func (r *reader) failOnStray(at int, line string) {
+	advice := ""
+	if startsIR.MatchString(line) {
+		advice = "; if this is LLVM IR, it is for bisect"
+	}
+	r.failAt(at, "expected a key of a machine function, such as \"name:\" or \"body:\", found %.24q%s", strings.TrimSpace(line), advice)
+}
+
+// keysThatMatter are those whose loss changes what a function does.
+var keysThatMatter = []string{"name", "body", "registers", "liveins", "stack", "fixedStack", "frameInfo", "machineFunctionInfo", "tracksRegLiveness"}
+
+// checkKey refuses a misspelt key. Others pass, since each LLVM brings new ones.
+func (r *reader) checkKey(key string, at int) {
+	if r.keys[key] {
+		return
+	}
+	if meant, ok := suggest.Misspelt(key, keysThatMatter); ok {
+		r.failAt(at, "unknown key %q; the nearest is %q", key, meant)
+	}
+	r.keys[key] = true
 }
 
 func isMarker(line string) bool {

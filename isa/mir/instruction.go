@@ -2,6 +2,7 @@ package mir
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -158,6 +159,8 @@ func (p *parser) arguments(in *prog.Instr) {
 	}
 }
 
+var flaggedRegister = regexp.MustCompile(`^([a-z][\w-]*) [a-z -]*(\$|%\d)`)
+
 func (p *parser) operand(flags prog.RegFlags) prog.Operand {
 	start := p.at
 	switch c := p.here(); {
@@ -186,6 +189,9 @@ func (p *parser) operand(flags prog.RegFlags) prog.Operand {
 	if text == "" || !balanced {
 		p.at = start
 		p.expected("an operand")
+	}
+	if word := flaggedRegister.FindStringSubmatch(text); word != nil {
+		p.failAt(start, "%.40q is not a flag of a register", word[1])
 	}
 	return p.symbol(text)
 }

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gcnsim/gcnsim/internal/suggest"
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/llvmir"
 	"github.com/gcnsim/gcnsim/isa/prog"
@@ -80,6 +81,7 @@ type reader struct {
 	command *runline.Line // the first, if there is any
 	shown   int           // the dialect that the file shows
 
+	keys       map[string]bool // that checkKey has let pass
 	targets    map[string]isa.Target
 	infos      map[string]*functionInfo // by text, since most functions have the same
 	classes    map[string]*isa.Class
@@ -98,7 +100,7 @@ func newReader(file, text string, opts Options) *reader {
 	return &reader{
 		file: file, text: text, opts: opts, origin: Origin{Triple: defaultTriple},
 		targets: map[string]isa.Target{}, infos: map[string]*functionInfo{}, classes: map[string]*isa.Class{},
-		regs: map[string]isa.Reg{}, unmodelled: map[unmodelledKey]*isa.Opcode{},
+		keys: map[string]bool{}, regs: map[string]isa.Reg{}, unmodelled: map[unmodelledKey]*isa.Opcode{},
 	}
 }
 
@@ -199,7 +201,7 @@ func (r *reader) chooseTarget(f *prog.Function, h *header, at int) {
 	}
 	f.Target = runline.WithFeatures(f.Target, h.features)
 	if f.Target.Arch == 0 {
-		f.Unsupported = "processor " + f.Target.Name
+		f.Unsupported = fmt.Sprintf("processor %s (the nearest that is known is %s)", f.Target.Name, suggest.Nearest(f.Target.Name, isa.TargetNames()))
 	} else if r.opts.Lanes != 0 {
 		var err error
 		if f.Target, err = f.Target.WithLanes(r.opts.Lanes); err != nil {

@@ -83,7 +83,7 @@ func TestTarget(t *testing.T) {
 		{"# RUN: llc -mcpu=gfx1100 -mattr=+wavefrontsize64", mir.Options{}, "gfx1100 64 "},
 		{"# RUN: llc -mcpu=gfx1100", mir.Options{Lanes: 64}, "gfx1100 64 "},
 		{"# RUN: llc -mcpu=gfx1100", mir.Options{Target: isa.DefaultTarget}, "gfx900 64 "},
-		{"# RUN: llc -mcpu=gfx9999", mir.Options{}, "gfx9999 64 processor gfx9999"},
+		{"# RUN: llc -mcpu=gfx9999", mir.Options{}, "gfx9999 64 processor gfx9999 (the nearest that is known is gfx909)"},
 	} {
 		f := read(t, c.comment+"\n"+file("S_ENDPGM 0"), c.opts).Functions[0]
 		if got := fmt.Sprint(f.Target.Name, " ", f.Target.Lanes, " ", f.Unsupported); got != c.want {

@@ -1,6 +1,7 @@
 package mir
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -104,7 +105,7 @@ func numberedRegister(name string) (reg isa.Reg, cause string) {
 	case !ok || words > maxWords || words > 1 && part != isa.Whole:
 		return reg, unknown
 	case first > size-words:
-		return reg, "is out of range"
+		return reg, fmt.Sprintf("is out of range: the last is $%s%d", prefix, size-1)
 	}
 	reg = file.Slice(first, words)
 	reg.Part = part

@@ -25,6 +25,7 @@ type fault struct {
 	reason   string
 	inPass   bool // llc had read its input
 	isUnsure bool // a crash, unless the input is to blame
+	isTarget bool // is to blame, and so all functions are alike
 	timedOut bool
 }
 
@@ -69,9 +70,23 @@ func diagnose(out Output, input []byte, names []string, timeout time.Duration) *
 		line, _ := strconv.Atoi(unparsed[1])
 		f.culprit, f.outcome, f.reason = functionAt(input, line), passes.Refused, "llc rejects the input: "+unparsed[2]
 	default:
+		if said == "" && !f.inPass && !crash.MatchString(out.Stderr) {
+			said, _, _ = strings.Cut(out.Stderr, "\n")
+		}
 		f.reason, f.isUnsure = strings.TrimSuffix(fmt.Sprintf("llc failed%s (%s): %.300s", where, out.Failure, said), ": "), !f.inPass
 	}
 	return f
+}
+
+// checkProcessor notices that llc has only warned of an unknown processor, and
+// gone on with a generic one. Whatever came of that is no evidence.
+func (c *Compiler) checkProcessor(out Output, args []string) error {
+	for _, arg := range args {
+		if name, ok := strings.CutPrefix(arg, "-mcpu="); ok && strings.Contains(out.Stderr, "'"+name+"' is not a recognized processor") {
+			return fmt.Errorf("%s, which is LLVM %d, does not know the processor %s", c.Path, c.Version, name)
+		}
+	}
+	return nil
 }
 
 // functionAt is the index of the function that a line of input belongs to, or -1.
@@ -88,10 +103,12 @@ func functionAt(input []byte, line int) int {
 	return index
 }
 
+var noPass = []string{"-run-pass=none"}
+
 // blame gives a job the result that its fault calls for.
 func (p *pass) blame(ctx context.Context, j job, f *fault) error {
 	if f.isUnsure {
-		_, onReading, err := p.compile(ctx, []*prog.Function{j.before}, []string{"-run-pass=none"})
+		_, onReading, err := p.compile(ctx, []*prog.Function{j.before}, noPass)
 		if err != nil {
 			return err
 		}
@@ -104,7 +121,7 @@ func (p *pass) blame(ctx context.Context, j job, f *fault) error {
 	return nil
 }
 
-// An UnusableError says that a compiler cannot run a pass on any function.
+// An UnusableError says that a compiler works, but cannot run a pass on any function.
 type UnusableError struct{ error }
 
 // checkUsable makes an error of a fault that no function is to blame for, such
@@ -123,7 +140,14 @@ func (p *pass) checkUsable(ctx context.Context, met *fault) error {
 	if match := unknownPass.FindStringSubmatch(f.reason); match != nil {
 		return UnusableError{fmt.Errorf("%s: %w", p.Path, suggest.Unknown("pass", cmp.Or(match[1], match[2]), p.pipelinePasses(ctx)))}
 	}
-	return UnusableError{fmt.Errorf("%s cannot run %s even on an empty function: %s", p.Path, p.name, f.reason)}
+	err = fmt.Errorf("%s cannot run %s even on an empty function: %s", p.Path, p.name, f.reason)
+	if f.timedOut {
+		return err
+	}
+	if _, onReading, stopped := p.compile(ctx, []*prog.Function{b.Function}, noPass); onReading != nil || stopped != nil {
+		return cmp.Or(stopped, err) // it is the compiler that is broken, and no other pass would do better
+	}
+	return UnusableError{err}
 }
 
 // pipelinePasses names the passes of a compilation, or none if llc will not say.

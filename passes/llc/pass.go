@@ -157,6 +157,12 @@ func (p *pass) attempt(ctx context.Context, jobs []job) (*fault, error) {
 	if err != nil {
 		return nil, err
 	}
+	if fault != nil && fault.isTarget {
+		for _, j := range jobs {
+			*j.result = passes.Result{Outcome: fault.outcome, Reason: fault.reason}
+		}
+		return nil, nil
+	}
 	if fault != nil {
 		return fault, p.checkUsable(ctx, fault)
 	}
@@ -182,6 +188,9 @@ func (c *Compiler) compile(ctx context.Context, functions []*prog.Function, args
 	out, err := c.Exec(ctx, input, timeout, args...)
 	if err != nil {
 		return nil, nil, err
+	}
+	if err := c.checkProcessor(out, args); err != nil {
+		return nil, &fault{outcome: passes.Refused, reason: err.Error(), isTarget: true}, nil
 	}
 	if out.Failure != "" {
 		return nil, diagnose(out, input, names, timeout), nil
