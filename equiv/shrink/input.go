@@ -19,7 +19,7 @@ func Input(checker *equiv.Checker, before, after *prog.Function, found equiv.Res
 		in := found.Witness.Input.Clone()
 		change(in)
 		result := checker.CheckOnly(before, after, in)
-		same := result.Verdict == equiv.Differ && result.Witness.CulpritOpcode == found.Witness.CulpritOpcode
+		same := result.Verdict == equiv.Differ && result.Witness.CulpritOpcode == found.Witness.CulpritOpcode && result.Witness.Erratum == found.Witness.Erratum
 		if same {
 			found.Reason, found.Witness = result.Reason, result.Witness
 		}
