@@ -48,21 +48,28 @@ type Access struct {
 // Address is the space and the address that lane n touches, with flat
 // addresses resolved.
 func (a *Access) Address(n int) (isa.Space, uint64) {
-	space, address := a.Space, a.Base+(uint64(a.Lo[n&63])|uint64(a.Hi[n&63])<<32)
+	space, address := a.Space, a.Sum(n)
 	if space == isa.Flat {
-		switch address >> 32 {
-		case micro.SharedAperture:
-			space = isa.Local
-		case micro.PrivateAperture:
-			space = isa.Private
-		default:
-			space = isa.Global
-		}
+		space = SpaceOf(address)
 	}
 	if space != isa.Global {
 		address = uint64(uint32(address))
 	}
 	return space, address
+}
+
+// Sum is lane n's address as the instruction computes it.
+func (a *Access) Sum(n int) uint64 { return a.Base + (uint64(a.Lo[n&63]) | uint64(a.Hi[n&63])<<32) }
+
+// SpaceOf is the memory that a flat address leads to.
+func SpaceOf(address uint64) isa.Space {
+	switch address >> 32 {
+	case micro.SharedAperture:
+		return isa.Local
+	case micro.PrivateAperture:
+		return isa.Private
+	}
+	return isa.Global
 }
 
 // Words is the number of registers that each lane moves.

@@ -8,8 +8,10 @@ import (
 
 // Scalar reads one or two scalar words.
 func (w *Wave) Scalar(r micro.Reg, words int) lane.Word {
-	x, width := w.scalarPair(r), ^uint64(0)>>(64-32*words)
-	return lane.Word{Val: x.Val & width, Undef: x.Undef & width}
+	if words == 2 {
+		return w.scalarPair(r)
+	}
+	return lane.Word{Val: uint64(w.scalars[r]), Undef: uint64(w.undefScalars[r])}
 }
 
 func (w *Wave) scalarPair(r micro.Reg) lane.Word {
@@ -59,7 +61,8 @@ func (w *Wave) Vector(r micro.Reg) (values *Vec, undefLanes uint64) {
 
 // SetVector defines a vector word in every lane.
 func (w *Wave) SetVector(r micro.Reg, values *Vec) {
-	w.vectors[r], w.undefLanes[r] = *values, 0
+	kernel.Copy(w.backend, &w.vectors[r], values)
+	w.undefLanes[r] = 0
 	if w.precise {
 		w.undefBits[r] = Vec{}
 	}

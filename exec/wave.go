@@ -45,9 +45,9 @@ type Wave struct {
 	undefLanes   []uint64 // by vector register: the lanes with any undefined bit
 	undefBits    []Vec    // by vector register, in the precise engine
 
-	initialScalars, initialUndefScalars []uint32
-	initialUndefLanes                   []uint64
-	spare                               micro.Reg // two vector words past the program's, for results on their way
+	initialUndefScalars []uint32
+	initialUndefLanes   []uint64
+	spare               micro.Reg // two vector words past the program's, for results on their way
 
 	call        kernel.Call
 	interpreter lane.Interpreter
@@ -84,16 +84,15 @@ func (w *Wave) Program() *micro.Program { return w.program }
 func (w *Wave) Load(p *micro.Program) {
 	w.program, w.allLanes, w.spare = p, p.Function.Target.AllLanes(), micro.Reg(p.NumVectors)
 	// A word of padding lets any scalar be read as the start of a pair.
-	w.scalars, w.initialScalars = resized(w.scalars, p.NumScalars+1), resized(w.initialScalars, p.NumScalars+1)
+	w.scalars = resized(w.scalars, p.NumScalars+1)
 	w.undefScalars, w.initialUndefScalars = resized(w.undefScalars, p.NumScalars+1), resized(w.initialUndefScalars, p.NumScalars+1)
 	numVectors := p.NumVectors + len(w.staging) // a spare pair, and room for any register to start four
 	w.vectors = resized(w.vectors, numVectors)
 	w.undefLanes, w.initialUndefLanes = resized(w.undefLanes, numVectors), resized(w.initialUndefLanes, numVectors)
 
-	clear(w.initialScalars)
 	fill(w.initialUndefScalars, allBits)
 	for _, c := range p.ScalarConstants {
-		w.initialScalars[c.Reg], w.initialUndefScalars[c.Reg] = c.Value, 0
+		w.initialUndefScalars[c.Reg] = 0
 	}
 	fill(w.initialUndefLanes, ^uint64(0))
 	for _, c := range p.VectorConstants {
@@ -129,7 +128,9 @@ func fill[T any](s []T, value T) {
 // the seed chooses the rubbish in them; 0 gives zeros, and 1 gives ones.
 func (w *Wave) Reset(seed uint64) {
 	w.pc, w.retired, w.pressed = 0, 0, false
-	copy(w.scalars, w.initialScalars)
+	for _, c := range w.program.ScalarConstants {
+		w.scalars[c.Reg] = c.Value
+	}
 	copy(w.undefScalars, w.initialUndefScalars)
 	copy(w.undefLanes, w.initialUndefLanes)
 	if w.precise {

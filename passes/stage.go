@@ -2,7 +2,6 @@ package passes
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/prog"
@@ -20,11 +19,4 @@ func RequireLowered(f *prog.Function) error {
 }
 
 // IsAllocated reports whether f uses physical registers only.
-func IsAllocated(f *prog.Function) bool {
-	for _, in := range f.Instrs {
-		if slices.ContainsFunc(in.Ops, prog.Operand.IsVirtual) {
-			return false
-		}
-	}
-	return true
-}
+func IsAllocated(f *prog.Function) bool { return !f.HasVirtuals() }

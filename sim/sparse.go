@@ -3,6 +3,7 @@ package sim
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/gcnsim/gcnsim/exec"
 	"github.com/gcnsim/gcnsim/isa"
@@ -42,7 +43,7 @@ func (m *Sparse) Reset() {
 	}
 }
 
-const minIndexSize = 512
+const minIndexSize = 1024
 
 func (m *Sparse) reindex(size int) {
 	m.index = append(m.index[:0], make([]int32, size)...)
@@ -73,9 +74,6 @@ func (m *Sparse) Read(at Location) lane.Word {
 
 // write changes the bits of a dword that are in the mask.
 func (m *Sparse) write(at Location, x lane.Word, mask uint32) {
-	if 2*len(m.written) >= len(m.index) {
-		m.reindex(max(minIndexSize, 4*len(m.index)))
-	}
 	slot := m.slot(at)
 	if *slot == 0 {
 		var initial lane.Word
@@ -87,6 +85,13 @@ func (m *Sparse) write(at Location, x lane.Word, mask uint32) {
 	}
 	d := &m.written[*slot-1]
 	d.value, d.undef = d.value&^mask|uint32(x.Val)&mask, d.undef&^mask|uint32(x.Undef)&mask
+}
+
+// makeRoom lets all lanes of an access write.
+func (m *Sparse) makeRoom(a *exec.Access) {
+	for most := len(m.written) + isa.MaxLanes*(a.Words()+1); 2*most > len(m.index); {
+		m.reindex(max(minIndexSize, 4*len(m.index)))
+	}
 }
 
 // Written yields the dwords that were stored to, in the order of first stores.
@@ -149,11 +154,34 @@ func (m *Sparse) writeSpan(s span, x lane.Word) {
 	}
 }
 
+// isPlain reports whether every lane of an access moves aligned dwords of global
+// memory. Nearly all do, and they need no spans.
+func isPlain(a *exec.Access) bool {
+	if a.Bytes < 4 || a.Space != isa.Global && a.Space != isa.Flat {
+		return false
+	}
+	var misaligned uint64
+	for rest := a.Lanes; rest != 0; rest &= rest - 1 {
+		address := a.Sum(bits.TrailingZeros64(rest))
+		if misaligned |= address & 3; a.Space == isa.Flat && exec.SpaceOf(address) != isa.Global {
+			return false
+		}
+	}
+	return misaligned == 0
+}
+
 // Load implements exec.Memory.
 func (m *Sparse) Load(a *exec.Access) error {
-	for n := range a.EachLane {
-		for word := range a.Words() {
-			x := m.readSpan(m.spanOf(a, n, word))
+	plain := isPlain(a)
+	for word := range a.Words() {
+		for rest := a.Lanes; rest != 0; rest &= rest - 1 {
+			var x lane.Word
+			n := bits.TrailingZeros64(rest)
+			if plain {
+				x = m.Read(Location{isa.Global, a.Sum(n) + 4*uint64(word)})
+			} else {
+				x = m.readSpan(m.spanOf(a, n, word))
+			}
 			if a.Data[word][n] = uint32(x.Val); x.Undef != 0 {
 				a.MarkUndefined(word, n, uint32(x.Undef))
 			}
@@ -164,6 +192,10 @@ func (m *Sparse) Load(a *exec.Access) error {
 
 // Store implements exec.Memory.
 func (m *Sparse) Store(a *exec.Access) error {
+	if m.makeRoom(a); a.Bytes == 4 && !a.HasUndef && isPlain(a) {
+		m.storePlain(a)
+		return nil
+	}
 	for n := range a.EachLane {
 		for word := range a.Words() {
 			m.writeSpan(m.spanOf(a, n, word), a.Word(word, n))
@@ -172,8 +204,27 @@ func (m *Sparse) Store(a *exec.Access) error {
 	return nil
 }
 
+func (m *Sparse) storePlain(a *exec.Access) {
+	count := int32(len(m.written))
+	written := slices.Grow(m.written, isa.MaxLanes)[:count+isa.MaxLanes]
+	m.written = written
+	for rest := a.Lanes; rest != 0; rest &= rest - 1 {
+		n := bits.TrailingZeros64(rest) & 63
+		at := Location{isa.Global, a.Sum(n)}
+		slot := m.slot(at)
+		if *slot == 0 {
+			count++
+			*slot = count
+		}
+		d := &written[*slot-1]
+		d.Location, d.value, d.undef = at, a.Data[0][n], 0
+	}
+	m.written = written[:count]
+}
+
 // Update implements exec.Memory.
 func (m *Sparse) Update(a *exec.Access, next func(n int, old lane.Word) lane.Word) error {
+	m.makeRoom(a)
 	for n := range a.EachLane {
 		var old lane.Word
 		for word := range a.Words() {

@@ -56,7 +56,7 @@ func newBuilder(s draw.Source, t isa.Target) *builder {
 	b.Function = prog.NewFunction("generated", t)
 	b.Mode = drawMode(s, unusualModePercent)
 	b.VRegs = make([]*isa.Class, 0, typicalInstrs)
-	b.Blocks[0].Instrs = make([]prog.Instr, 0, typicalInstrs)
+	b.Blocks[0].Instrs = b.RoomForInstrs(typicalInstrs)
 	b.Blocks[0].LiveIns = make([]isa.Reg, 0, vectorInputs+scalarInputs+1)
 	const poolRoom = 24
 	room := make([]isa.Reg, numKinds*poolRoom)

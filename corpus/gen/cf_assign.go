@@ -18,7 +18,7 @@ const (
 func (b *builder) toTwoAddress() {
 	for i := range b.Blocks {
 		block := &b.Blocks[i]
-		code := make([]prog.Instr, 0, len(block.Instrs)+4)
+		code := b.RoomForInstrs(len(block.Instrs) + 4)
 		for _, in := range block.Instrs {
 			code = flow.AppendTwoAddress(code, &b.Builder, in)
 		}

@@ -57,10 +57,10 @@ func (b *builder) aim(j jump, block int) {
 // nextBlock moves on to a new block, which the current one falls into and the
 // jumps lead to.
 func (b *builder) nextBlock(arrivals ...jump) {
-	const room = 8
+	const room = 12
 	previous := b.Block
 	b.Block = b.NewBlock()
-	b.Blocks[b.Block].Instrs = make([]prog.Instr, 0, room)
+	b.Blocks[b.Block].Instrs = b.RoomForInstrs(room)
 	b.Blocks[previous].Succs = b.BranchSuccs(previous)
 	for _, j := range arrivals {
 		b.aim(j, b.Block)

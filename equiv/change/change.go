@@ -45,9 +45,10 @@ func (c *Change) Find(before, after *prog.Function) {
 	c.Before.load(before)
 	c.After.load(after)
 	c.Reshaped = len(before.Blocks) != len(after.Blocks) || before.Mode != after.Mode
-	for i, j := 0, 0; i < len(c.Before.Instrs) && j < len(c.After.Instrs); i, j = i+1, j+1 {
-		if skipBefore, skipAfter, ok := c.nextPair(i, j); ok {
-			i, j = i+skipBefore, j+skipAfter
+	for i, j, nearest := 0, 0, 0; i < len(c.Before.Instrs) && j < len(c.After.Instrs); i, j = i+1, j+1 {
+		skipBefore, skipAfter, ok := c.nextPair(i, j, nearest)
+		if nearest = lookahead - 2; ok { // one step on, only the farthest pairs are new
+			i, j, nearest = i+skipBefore, j+skipAfter, 0
 			c.pair(i, j)
 		}
 	}
@@ -68,10 +69,11 @@ func (s *Side) load(f *prog.Function) {
 	s.Count = len(s.Instrs)
 }
 
-// nextPair finds the nearest instructions from i and j on that are alike.
-func (c *Change) nextPair(i, j int) (skipBefore, skipAfter int, ok bool) {
+// nextPair finds the nearest instructions from i and j on that are alike,
+// leaving out the pairs that are nearer than that.
+func (c *Change) nextPair(i, j, nearest int) (skipBefore, skipAfter int, ok bool) {
 	before, after := c.Before.Instrs[i:], c.After.Instrs[j:]
-	for distance := range lookahead {
+	for distance := nearest; distance < lookahead; distance++ {
 		for a := max(0, distance-len(after)+1); a <= min(distance, len(before)-1); a++ {
 			x, y := before[a], after[distance-a]
 			sameOpcode := x.Op == y.Op || x.Op.Kind == isa.Unmodelled && x.Op.Name == y.Op.Name

@@ -99,6 +99,7 @@ func (g *Gate) check(ctx context.Context, pipelines []trial.Pipeline, target isa
 	if err != nil {
 		return nil, err
 	}
+	campaign.KeepsPrograms = true // to damage them
 	check := &Check{Pass: pipelines[0].Label(), Target: target.Name, Wave: target.Lanes}
 	// A failure may turn out to be an accepted one, so then all must be seen and shrunk.
 	exhaustive := len(g.Accepted) > 0 || g.Time > 0

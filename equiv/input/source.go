@@ -41,50 +41,56 @@ func NewSource(seed uint64) *Source { return &Source{seed: exec.Mix(seed + 1)} }
 // Start turns s to a function.
 func (s *Source) Start(f *prog.Function) {
 	s.function, s.signature, s.salt = f, signatureOf(f), s.seed+xxhash.Sum64String(f.Name)
-	s.liveIns, s.constants = appendLiveIns(s.liveIns[:0], f), appendConstants(s.constants[:0], f)
-	s.ownReady = [numOwnVectors]bool{}
-}
-
-// appendLiveIns lists the entry block's live-ins, and the registers that need
-// no listing and are read before anything writes them.
-func appendLiveIns(liveIns []isa.Reg, f *prog.Function) []isa.Reg {
-	var settled flow.PhysSet
-	for _, r := range []isa.Reg{isa.Exec, isa.ModeReg, isa.S(int(isa.Null.Index), int(isa.PrivateRsrcReg.Index-isa.Null.Index))} {
-		settled.Add(r)
-	}
+	s.liveIns, s.constants, s.ownReady = s.liveIns[:0], s.constants[:0], [numOwnVectors]bool{}
+	settled := neverInputs
 	for _, r := range f.Blocks[0].LiveIns {
 		if !r.Overlaps(isa.Exec) {
-			liveIns = append(liveIns, r)
+			s.liveIns = append(s.liveIns, r)
 			settled.Add(r)
 		}
 	}
 	for _, in := range f.Instrs {
-		for i := len(in.Ops) - 1; i >= 0; i-- {
-			if o := &in.Ops[i]; o.Reg.IsPhysical() && o.IsUse() && !o.Has(prog.Undef) && !settled.Has(o.Reg) {
-				liveIns = append(liveIns, o.Reg)
-				settled.Add(o.Reg)
-			}
-		}
-		for i := range in.Ops {
-			if o := &in.Ops[i]; o.Reg.IsPhysical() && o.IsDef() {
-				settled.Add(o.Reg)
-			}
-		}
+		s.noteUnlisted(in, &settled)
+		s.noteConstants(in)
 	}
-	return liveIns
 }
 
-func appendConstants(constants []uint32, f *prog.Function) []uint32 {
-	for _, in := range f.Instrs {
-		for role := isa.Src0; role <= isa.Src2 && len(constants) < maxConstants; role++ {
-			if o := in.Arg(role); o != nil && o.IsImm() {
-				if constants = append(constants, uint32(o.Imm)); !isa.Fits(o.Imm, 32) {
-					constants = append(constants, uint32(o.Imm>>32))
-				}
+var neverInputs = func() (set flow.PhysSet) {
+	set.Add(isa.Exec)
+	set.Add(isa.ModeReg)
+	set.Add(isa.S(int(isa.Null.Index), int(isa.PrivateRsrcReg.Index-isa.Null.Index)))
+	return set
+}()
+
+// noteUnlisted adds to the live-ins what is read before anything writes it. Some
+// registers need no listing.
+func (s *Source) noteUnlisted(in *prog.Instr, settled *flow.PhysSet) {
+	writes := false
+	for i := len(in.Ops) - 1; i >= 0; i-- {
+		switch o := &in.Ops[i]; {
+		case !o.Reg.IsPhysical():
+		case o.IsDef():
+			writes = true
+		case !settled.Has(o.Reg) && o.IsUse() && !o.Has(prog.Undef):
+			s.liveIns = append(s.liveIns, o.Reg)
+			settled.Add(o.Reg)
+		}
+	}
+	for i := 0; writes && i < len(in.Ops); i++ {
+		if o := &in.Ops[i]; o.IsDef() {
+			settled.Add(o.Reg)
+		}
+	}
+}
+
+func (s *Source) noteConstants(in *prog.Instr) {
+	for role := isa.Src0; role <= isa.Src2 && len(s.constants) < maxConstants; role++ {
+		if o := in.Arg(role); o != nil && o.IsImm() {
+			if s.constants = append(s.constants, uint32(o.Imm)); !isa.Fits(o.Imm, 32) {
+				s.constants = append(s.constants, uint32(o.Imm>>32))
 			}
 		}
 	}
-	return constants
 }
 
 // themes gives each input a prevailing style. Many paths are taken only if all
@@ -99,8 +105,10 @@ func (s *Source) Input(n int) *Input {
 	in.Exec, in.Memory, in.Registers = s.execMask(n, state), Memory{Seed: state, Style: theme}, in.Registers[:0]
 	for _, r := range s.liveIns {
 		for word := range int(r.Words) {
-			one := isa.Reg{File: r.File, Index: r.Index + int32(word), Words: 1}
-			in.Registers = append(in.Registers, s.register(one, theme, exec.Mix(state+uint64(one.Index)<<3+uint64(one.File))))
+			in.Registers = append(in.Registers, Register{})
+			one := &in.Registers[len(in.Registers)-1]
+			one.Reg = isa.Reg{File: r.File, Index: r.Index + int32(word), Words: 1}
+			s.draw(one, theme, exec.Mix(state+uint64(one.Reg.Index)<<3+uint64(r.File)))
 		}
 		if r.File == isa.SGPR && int(r.Words) == s.function.Target.MaskWords() && r != isa.SCC {
 			s.maybeMask(in.Registers[len(in.Registers)-int(r.Words):], exec.Mix(state-uint64(r.Index)-1))
@@ -147,25 +155,24 @@ func (s *Source) execMask(n int, state uint64) uint64 {
 	return lanes
 }
 
-func (s *Source) register(r isa.Reg, theme Style, random uint64) Register {
-	style := theme
-	if theme != Tiny && random&3 == 0 {
-		style = Style(random >> 8 % uint64(numStyles))
-	}
+func (s *Source) draw(r *Register, theme Style, random uint64) {
+	style := [2]Style{theme, Style(random >> 8 % uint64(numStyles))}[bit(theme != Tiny)&bit(random&3 == 0)]
 	switch {
-	case r.File != isa.SGPR:
-		return Register{Reg: r, Lanes: s.vector(style, int(random>>32%poolSize))}
-	case r == isa.SCC:
-		return Register{Reg: r, Scalar: uint32(random >> 63)}
+	case r.Reg.File != isa.SGPR:
+		r.Lanes = s.vector(style, int(random>>32%poolSize))
+	case r.Reg.Index == isa.SCC.Index:
+		r.Scalar = uint32(random >> 63)
+	default:
+		r.Scalar = style.value(exec.Mix(random), s.constants)
 	}
-	return Register{Reg: r, Scalar: style.value(exec.Mix(random), s.constants)}
 }
 
 // maybeMask makes a scalar of the right size look like a lane mask now and then.
 func (s *Source) maybeMask(words []Register, random uint64) {
-	active, other := s.current.Exec, mask(random, exec.Mix(random))
-	masks := [...]uint64{0, ^uint64(0), active, ^active, active & other, other}
-	if choice := random & 15; choice < uint64(len(masks)) {
+	const numMasks = 6
+	if choice := random & 15; choice < numMasks {
+		active, other := s.current.Exec, mask(random, exec.Mix(random))
+		masks := [numMasks]uint64{0, ^uint64(0), active, ^active, active & other, other}
 		for i := range words {
 			words[i].Scalar = uint32(masks[choice] >> (32 * i))
 		}

@@ -28,7 +28,10 @@ type Campaign struct {
 	Pipelines []trial.Pipeline // the variants of the pass; generated programs go to each in turn
 	Target    isa.Target
 	NoCorpus  bool
-	Skip      int // the number of the first generated program
+	// KeepsPrograms lets Search show the functions of every case. Otherwise those
+	// that are no finding may be nil, since their memory is used again.
+	KeepsPrograms bool
+	Skip          int // the number of the first generated program
 
 	// A campaign ends at whichever of these is set and comes first. With
 	// neither, it ends after DefaultPrograms, or sooner if many fail.
@@ -74,7 +77,8 @@ type batch struct {
 // A judged case has the hash of its program, by which repeats are left out.
 type judged struct {
 	trial.Case
-	hash uint64
+	hash   uint64
+	totals Totals
 }
 
 // Size is the number of programs to generate, or 0 if only time limits it.
@@ -115,7 +119,7 @@ func (c *Campaign) Search(ctx context.Context, visit func(*trial.Case) (more boo
 	err := ordered.Map(ctx, c.NumJobs(), c.batches(kernels), c.newWorker, func(cases []judged) error {
 		for i := range cases {
 			if j := &cases[i]; seen.add(j.hash) {
-				report.Count(&j.Case)
+				report.Add(j.totals)
 				report.countUnchecked(&j.Case)
 				more = visit(&j.Case) && more
 			}
@@ -179,13 +183,21 @@ func (c *Campaign) newWorker() func(context.Context, batch) ([]judged, error) {
 		}
 		cases, err := runner.Run(ctx, b.pipeline, functions)
 		results := make([]judged, 0, len(cases))
-		for i, one := range cases {
+		for i := range cases {
+			one := &cases[i]
 			if one.Verdict.IsFinding() {
 				one.Replay = c.replay(b, i)
 			}
 			// The corpus has kernels of every stage, and a pass takes only its own.
-			if b.kernels == nil || !one.Refused {
-				results = append(results, judged{one, one.Before.Hash() + xxhash.Sum64String(b.pipeline.Variant)})
+			if b.kernels != nil && one.Refused {
+				continue
+			}
+			results = append(results, judged{Case: *one, hash: one.Before.Hash() + xxhash.Sum64String(b.pipeline.Variant)})
+			j := &results[len(results)-1]
+			if j.totals.Count(one); !c.KeepsPrograms && b.kernels == nil && b.pipeline.Compiler == nil && one.After != nil && !one.Verdict.IsFinding() {
+				j.Before.Release()
+				j.After.Release()
+				j.Before, j.After = nil, nil
 			}
 		}
 		return results, err

@@ -11125,6 +11125,27 @@ TEXT avx512_25f36e94f639ee66<>(SB), NOSPLIT|NOFRAME, $0
 	TESTQ CX, CX; JNZ trip
 	COMMIT(·merge64)
 
+TEXT scalar_260198e4068a22ca<>(SB), NOSPLIT|NOFRAME, $0
+	FIND_SCALARS
+	READ_64(step_a)
+	MOVQ BX, DI
+	MOVQ DI, BX; BSWAPQ BX; REVERSE_BYTES
+	MOVQ BX, R8
+	MOVQ R8, BX; CMPQ BX, $0; SETEQ BX; MOVBLZX BX, BX
+	MOVQ BX, R9
+	MOVQ R9, BX; XORL $1, BX
+	MOVQ BX, R10
+	MOVQ R8, BX; LZCNTQ BX, BX
+	MOVQ BX, (Thread_spills+32)(AX)
+	MOVQ $0xffffffff, BX
+	MOVQ BX, (Thread_spills+40)(AX)
+	MOVQ R10, BX; NEGQ BX; MOVQ (Thread_spills+32)(AX), CX; XORQ (Thread_spills+40)(AX), CX; ANDQ CX, BX; XORQ (Thread_spills+40)(AX), BX
+	MOVQ BX, (Thread_spills+48)(AX)
+	TESTQ DX, DX; JNZ undefined
+	WRITE(MOVL, (Thread_spills+48)(AX), step_dst)
+	NEXT
+	undefined: JMP ·leave(SB)
+
 TEXT avx2_2670f43e13cdc2e1<>(SB), NOSPLIT|NOFRAME, $0
 	FIND_LANES
 	MOVL step_a(SI), R8
@@ -18241,6 +18262,31 @@ TEXT scalar_47eda7431f3b61f2<>(SB), NOSPLIT|NOFRAME, $0
 	NEXT
 	undefined: JMP ·leave(SB)
 
+TEXT scalar_4877a50c48707304<>(SB), NOSPLIT|NOFRAME, $0
+	FIND_SCALARS
+	READ_64(step_a)
+	MOVQ BX, DI
+	MOVQ $0xffffffffffffffff, BX
+	MOVQ BX, R8
+	MOVQ DI, BX; XORQ R8, BX
+	MOVQ BX, R9
+	MOVQ R9, BX; BSWAPQ BX; REVERSE_BYTES
+	MOVQ BX, R10
+	MOVQ R10, BX; CMPQ BX, $0; SETEQ BX; MOVBLZX BX, BX
+	MOVQ BX, (Thread_spills+32)(AX)
+	MOVQ (Thread_spills+32)(AX), BX; XORL $1, BX
+	MOVQ BX, (Thread_spills+40)(AX)
+	MOVQ R10, BX; LZCNTQ BX, BX
+	MOVQ BX, (Thread_spills+48)(AX)
+	MOVQ $0xffffffff, BX
+	MOVQ BX, (Thread_spills+56)(AX)
+	MOVQ (Thread_spills+40)(AX), BX; NEGQ BX; MOVQ (Thread_spills+48)(AX), CX; XORQ (Thread_spills+56)(AX), CX; ANDQ CX, BX; XORQ (Thread_spills+56)(AX), BX
+	MOVQ BX, (Thread_spills+64)(AX)
+	TESTQ DX, DX; JNZ undefined
+	WRITE(MOVL, (Thread_spills+64)(AX), step_dst)
+	NEXT
+	undefined: JMP ·leave(SB)
+
 TEXT scalar_487c9d8e0d67005f<>(SB), NOSPLIT|NOFRAME, $0
 	FIND_SCALARS
 	READ_64(step_a)
@@ -18908,6 +18954,21 @@ TEXT avx512_4e73a70aa75550da<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU32 Z0, 0(DI)(CX*4)
 	TESTQ CX, CX; JNZ trip
 	COMMIT(·merge32)
+
+TEXT scalar_4ed6f7bd644afc30<>(SB), NOSPLIT|NOFRAME, $0
+	FIND_SCALARS
+	READ_64(step_a)
+	MOVQ BX, DI
+	MOVQ DI, BX; BSWAPQ BX; REVERSE_BYTES
+	MOVQ BX, R8
+	MOVQ R8, BX; LZCNTQ BX, BX
+	MOVQ BX, R9
+	MOVQ R9, BX; ANDL $63, BX
+	MOVQ BX, R10
+	TESTQ DX, DX; JNZ undefined
+	WRITE(MOVL, R10, step_dst)
+	NEXT
+	undefined: JMP ·leave(SB)
 
 TEXT avx2_4ed6f7bd644afc30<>(SB), NOSPLIT|NOFRAME, $0
 	FIND_LANES
@@ -20799,6 +20860,27 @@ TEXT scalar_571b3d211d84e944<>(SB), NOSPLIT|NOFRAME, $0
 	NEXT
 	undefined: JMP ·leave(SB)
 
+TEXT scalar_572761b8c082ecab<>(SB), NOSPLIT|NOFRAME, $0
+	FIND_SCALARS
+	READ_32(step_a)
+	MOVQ BX, DI
+	MOVQ DI, BX; BSWAPL BX; REVERSE_BYTES
+	MOVQ BX, R8
+	MOVQ R8, BX; CMPL BX, $0; SETEQ BX; MOVBLZX BX, BX
+	MOVQ BX, R9
+	MOVQ R9, BX; XORL $1, BX
+	MOVQ BX, R10
+	MOVQ R8, BX; LZCNTL BX, BX
+	MOVQ BX, (Thread_spills+32)(AX)
+	MOVQ $0xffffffff, BX
+	MOVQ BX, (Thread_spills+40)(AX)
+	MOVQ R10, BX; NEGQ BX; MOVQ (Thread_spills+32)(AX), CX; XORQ (Thread_spills+40)(AX), CX; ANDQ CX, BX; XORQ (Thread_spills+40)(AX), BX
+	MOVQ BX, (Thread_spills+48)(AX)
+	TESTQ DX, DX; JNZ undefined
+	WRITE(MOVL, (Thread_spills+48)(AX), step_dst)
+	NEXT
+	undefined: JMP ·leave(SB)
+
 TEXT avx2_572761b8c082ecab<>(SB), NOSPLIT|NOFRAME, $0
 	FIND_LANES
 	MOVL step_a(SI), R8
@@ -21259,6 +21341,17 @@ TEXT avx512_59b106db29209e90<>(SB), NOSPLIT|NOFRAME, $0
 	TESTQ CX, CX; JNZ trip
 	SET_FLAG
 	NEXT
+
+TEXT scalar_5aafade184906596<>(SB), NOSPLIT|NOFRAME, $0
+	FIND_SCALARS
+	READ_64(step_a)
+	MOVQ BX, DI
+	MOVQ DI, BX; BSWAPQ BX; REVERSE_BYTES
+	MOVQ BX, R8
+	TESTQ DX, DX; JNZ undefined
+	WRITE(MOVQ, R8, step_dst)
+	NEXT
+	undefined: JMP ·leave(SB)
 
 TEXT scalar_5afe4ce9d49d820e<>(SB), NOSPLIT|NOFRAME, $0
 	FIND_SCALARS
@@ -41342,6 +41435,29 @@ TEXT avx512_b9f17a3b230742cf<>(SB), NOSPLIT|NOFRAME, $0
 	TESTQ CX, CX; JNZ trip
 	COMMIT(·merge64)
 
+TEXT scalar_b9f45f967ee7c41f<>(SB), NOSPLIT|NOFRAME, $0
+	FIND_SCALARS
+	READ_32(step_a)
+	MOVQ BX, DI
+	MOVQ $0xffffffff, BX
+	MOVQ BX, R8
+	MOVQ DI, BX; XORL R8, BX
+	MOVQ BX, R9
+	MOVQ R9, BX; BSWAPL BX; REVERSE_BYTES
+	MOVQ BX, R10
+	MOVQ R10, BX; CMPL BX, $0; SETEQ BX; MOVBLZX BX, BX
+	MOVQ BX, (Thread_spills+32)(AX)
+	MOVQ (Thread_spills+32)(AX), BX; XORL $1, BX
+	MOVQ BX, (Thread_spills+40)(AX)
+	MOVQ R10, BX; LZCNTL BX, BX
+	MOVQ BX, (Thread_spills+48)(AX)
+	MOVQ (Thread_spills+40)(AX), BX; NEGQ BX; MOVQ (Thread_spills+48)(AX), CX; XORQ R8, CX; ANDQ CX, BX; XORQ R8, BX
+	MOVQ BX, (Thread_spills+56)(AX)
+	TESTQ DX, DX; JNZ undefined
+	WRITE(MOVL, (Thread_spills+56)(AX), step_dst)
+	NEXT
+	undefined: JMP ·leave(SB)
+
 TEXT scalar_ba23a1429e491284<>(SB), NOSPLIT|NOFRAME, $0
 	FIND_SCALARS
 	READ_64(step_a)
@@ -48168,6 +48284,17 @@ TEXT avx512_d7eef42b13672fcc<>(SB), NOSPLIT|NOFRAME, $0
 	SET_FLAG
 	NEXT
 
+TEXT scalar_d7fcededed157466<>(SB), NOSPLIT|NOFRAME, $0
+	FIND_SCALARS
+	READ_32(step_a)
+	MOVQ BX, DI
+	MOVQ DI, BX; BSWAPL BX; REVERSE_BYTES
+	MOVQ BX, R8
+	TESTQ DX, DX; JNZ undefined
+	WRITE(MOVL, R8, step_dst)
+	NEXT
+	undefined: JMP ·leave(SB)
+
 TEXT avx2_d7fcededed157466<>(SB), NOSPLIT|NOFRAME, $0
 	FIND_LANES
 	MOVL step_a(SI), R8
@@ -53211,6 +53338,21 @@ TEXT avx512_eb8ff6be8d9f7977<>(SB), NOSPLIT|NOFRAME, $0
 	TESTQ CX, CX; JNZ trip
 	SET_FLAG
 	NEXT
+
+TEXT scalar_ebb3ca33679f739f<>(SB), NOSPLIT|NOFRAME, $0
+	FIND_SCALARS
+	READ_32(step_a)
+	MOVQ BX, DI
+	MOVQ DI, BX; BSWAPL BX; REVERSE_BYTES
+	MOVQ BX, R8
+	MOVQ R8, BX; LZCNTL BX, BX
+	MOVQ BX, R9
+	MOVQ R9, BX; ANDL $31, BX
+	MOVQ BX, R10
+	TESTQ DX, DX; JNZ undefined
+	WRITE(MOVL, R10, step_dst)
+	NEXT
+	undefined: JMP ·leave(SB)
 
 TEXT avx2_ebb3ca33679f739f<>(SB), NOSPLIT|NOFRAME, $0
 	FIND_LANES
@@ -59054,6 +59196,7 @@ DATA ·kernelAddresses+2048(SB)/8, $avx2_24be45942dc06fb8<>(SB)
 DATA ·kernelAddresses+2056(SB)/8, $avx512_24be45942dc06fb8<>(SB)
 DATA ·kernelAddresses+2072(SB)/8, $avx2_25f36e94f639ee66<>(SB)
 DATA ·kernelAddresses+2080(SB)/8, $avx512_25f36e94f639ee66<>(SB)
+DATA ·kernelAddresses+2088(SB)/8, $scalar_260198e4068a22ca<>(SB)
 DATA ·kernelAddresses+2120(SB)/8, $avx2_2670f43e13cdc2e1<>(SB)
 DATA ·kernelAddresses+2128(SB)/8, $avx512_2670f43e13cdc2e1<>(SB)
 DATA ·kernelAddresses+2144(SB)/8, $avx2_26c3cf394179f539<>(SB)
@@ -59208,6 +59351,7 @@ DATA ·kernelAddresses+3912(SB)/8, $scalar_47a214770c8e1363<>(SB)
 DATA ·kernelAddresses+3920(SB)/8, $avx2_47a214770c8e1363<>(SB)
 DATA ·kernelAddresses+3928(SB)/8, $avx512_47a214770c8e1363<>(SB)
 DATA ·kernelAddresses+3936(SB)/8, $scalar_47eda7431f3b61f2<>(SB)
+DATA ·kernelAddresses+3960(SB)/8, $scalar_4877a50c48707304<>(SB)
 DATA ·kernelAddresses+3984(SB)/8, $scalar_487c9d8e0d67005f<>(SB)
 DATA ·kernelAddresses+4016(SB)/8, $avx2_491312844f765c62<>(SB)
 DATA ·kernelAddresses+4024(SB)/8, $avx512_491312844f765c62<>(SB)
@@ -59229,6 +59373,7 @@ DATA ·kernelAddresses+4208(SB)/8, $avx2_4cb09d0b278b838c<>(SB)
 DATA ·kernelAddresses+4216(SB)/8, $avx512_4cb09d0b278b838c<>(SB)
 DATA ·kernelAddresses+4232(SB)/8, $avx2_4e73a70aa75550da<>(SB)
 DATA ·kernelAddresses+4240(SB)/8, $avx512_4e73a70aa75550da<>(SB)
+DATA ·kernelAddresses+4248(SB)/8, $scalar_4ed6f7bd644afc30<>(SB)
 DATA ·kernelAddresses+4256(SB)/8, $avx2_4ed6f7bd644afc30<>(SB)
 DATA ·kernelAddresses+4264(SB)/8, $avx512_4ed6f7bd644afc30<>(SB)
 DATA ·kernelAddresses+4280(SB)/8, $avx2_4f3090665e4bbb11<>(SB)
@@ -59269,6 +59414,7 @@ DATA ·kernelAddresses+4680(SB)/8, $scalar_56d7977e1cc125a0<>(SB)
 DATA ·kernelAddresses+4688(SB)/8, $avx2_56d7977e1cc125a0<>(SB)
 DATA ·kernelAddresses+4696(SB)/8, $avx512_56d7977e1cc125a0<>(SB)
 DATA ·kernelAddresses+4704(SB)/8, $scalar_571b3d211d84e944<>(SB)
+DATA ·kernelAddresses+4728(SB)/8, $scalar_572761b8c082ecab<>(SB)
 DATA ·kernelAddresses+4736(SB)/8, $avx2_572761b8c082ecab<>(SB)
 DATA ·kernelAddresses+4744(SB)/8, $avx512_572761b8c082ecab<>(SB)
 DATA ·kernelAddresses+4760(SB)/8, $avx2_57b9b90f752148fe<>(SB)
@@ -59279,6 +59425,7 @@ DATA ·kernelAddresses+4816(SB)/8, $avx512_58dfa4f9a72d739c<>(SB)
 DATA ·kernelAddresses+4824(SB)/8, $scalar_59847c37fdcb4d8c<>(SB)
 DATA ·kernelAddresses+4856(SB)/8, $avx2_59b106db29209e90<>(SB)
 DATA ·kernelAddresses+4864(SB)/8, $avx512_59b106db29209e90<>(SB)
+DATA ·kernelAddresses+4872(SB)/8, $scalar_5aafade184906596<>(SB)
 DATA ·kernelAddresses+4896(SB)/8, $scalar_5afe4ce9d49d820e<>(SB)
 DATA ·kernelAddresses+4928(SB)/8, $avx2_5b1d647362005a0d<>(SB)
 DATA ·kernelAddresses+4936(SB)/8, $avx512_5b1d647362005a0d<>(SB)
@@ -59675,6 +59822,7 @@ DATA ·kernelAddresses+9584(SB)/8, $avx2_b99e1db1461f2806<>(SB)
 DATA ·kernelAddresses+9592(SB)/8, $avx512_b99e1db1461f2806<>(SB)
 DATA ·kernelAddresses+9608(SB)/8, $avx2_b9f17a3b230742cf<>(SB)
 DATA ·kernelAddresses+9616(SB)/8, $avx512_b9f17a3b230742cf<>(SB)
+DATA ·kernelAddresses+9624(SB)/8, $scalar_b9f45f967ee7c41f<>(SB)
 DATA ·kernelAddresses+9648(SB)/8, $scalar_ba23a1429e491284<>(SB)
 DATA ·kernelAddresses+9680(SB)/8, $avx2_ba50728a5a933bfb<>(SB)
 DATA ·kernelAddresses+9688(SB)/8, $avx512_ba50728a5a933bfb<>(SB)
@@ -59817,6 +59965,7 @@ DATA ·kernelAddresses+11240(SB)/8, $avx2_d7bbee1c1c6e42f3<>(SB)
 DATA ·kernelAddresses+11248(SB)/8, $avx512_d7bbee1c1c6e42f3<>(SB)
 DATA ·kernelAddresses+11264(SB)/8, $avx2_d7eef42b13672fcc<>(SB)
 DATA ·kernelAddresses+11272(SB)/8, $avx512_d7eef42b13672fcc<>(SB)
+DATA ·kernelAddresses+11280(SB)/8, $scalar_d7fcededed157466<>(SB)
 DATA ·kernelAddresses+11288(SB)/8, $avx2_d7fcededed157466<>(SB)
 DATA ·kernelAddresses+11296(SB)/8, $avx512_d7fcededed157466<>(SB)
 DATA ·kernelAddresses+11304(SB)/8, $scalar_d9000cae0ef92d76<>(SB)
@@ -59915,6 +60064,7 @@ DATA ·kernelAddresses+12440(SB)/8, $avx2_ea2d51f3f9a7bfb1<>(SB)
 DATA ·kernelAddresses+12448(SB)/8, $avx512_ea2d51f3f9a7bfb1<>(SB)
 DATA ·kernelAddresses+12464(SB)/8, $avx2_eb8ff6be8d9f7977<>(SB)
 DATA ·kernelAddresses+12472(SB)/8, $avx512_eb8ff6be8d9f7977<>(SB)
+DATA ·kernelAddresses+12480(SB)/8, $scalar_ebb3ca33679f739f<>(SB)
 DATA ·kernelAddresses+12488(SB)/8, $avx2_ebb3ca33679f739f<>(SB)
 DATA ·kernelAddresses+12496(SB)/8, $avx512_ebb3ca33679f739f<>(SB)
 DATA ·kernelAddresses+12512(SB)/8, $avx2_ebe9ea5aa575d93a<>(SB)

@@ -141,6 +141,15 @@ func Splat(backend Backend, dst *Vec, value uint32) {
 	}
 }
 
+// Copy is an assignment, with the widest moves that the back end has.
+func Copy(backend Backend, dst, src *Vec) {
+	if backend != Portable {
+		copyNative(dst, src)
+		return
+	}
+	*dst = *src
+}
+
 // Merge copies the lanes of a mask from src to dst.
 func Merge(backend Backend, dst, src *Vec, lanes uint64) {
 	if backend != Portable {

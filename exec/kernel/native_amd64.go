@@ -28,6 +28,7 @@ var _ = []any{leave, merge32, merge64, gather, scatter}
 
 func findHandlers(h *handlers)
 func splatNative(dst *Vec, value uint32)
+func copyNative(dst, src *Vec)
 func mergeNative(dst, src *Vec, lanes uint64)
 func differingNative(a, b *Vec) (lanes uint64)
 func gatherNative(v *Vec, data *byte, at *Vec, lanes uint64, origin, last uint32) (ok bool)

@@ -16,6 +16,17 @@ TEXT ·splatNative(SB), NOSPLIT, $0-12
 	VZEROUPPER
 	RET
 
+#define COPY_8_LANES(i) VMOVDQU (32*i)(SI), Y0; VMOVDQU Y0, (32*i)(DI)
+
+// func copyNative(dst, src *Vec)
+TEXT ·copyNative(SB), NOSPLIT, $0-16
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	COPY_8_LANES(0); COPY_8_LANES(1); COPY_8_LANES(2); COPY_8_LANES(3)
+	COPY_8_LANES(4); COPY_8_LANES(5); COPY_8_LANES(6); COPY_8_LANES(7)
+	VZEROUPPER
+	RET
+
 #define COMPARE_8_LANES(i) \
 	VMOVDQU   (32*i)(SI), Y0     \
 	VPCMPEQD  (32*i)(DI), Y0, Y0 \
@@ -46,6 +57,11 @@ DATA ·toSign+8(SB)/8, $0x0000000400000005
 DATA ·toSign+16(SB)/8, $0x0000000200000003
 DATA ·toSign+24(SB)/8, $0x0000000000000001
 GLOBL ·toSign(SB), RODATA|NOPTR, $32
+
+DATA ·lowerBits+0(SB)/8, $0x5555555555555555
+DATA ·lowerBits+8(SB)/8, $0x3333333333333333
+DATA ·lowerBits+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+GLOBL ·lowerBits(SB), RODATA|NOPTR, $24
 
 // func mergeNative(dst, src *Vec, lanes uint64)
 TEXT ·mergeNative(SB), NOSPLIT, $0-24

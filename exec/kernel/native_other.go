@@ -9,6 +9,7 @@ const noAssembly = "kernel: only the portable back end exists on this processor"
 func enter(*Thread, *step) int          { panic(noAssembly) }
 func findHandlers(*handlers)            { panic(noAssembly) }
 func splatNative(*Vec, uint32)          { panic(noAssembly) }
+func copyNative(*Vec, *Vec)             { panic(noAssembly) }
 func mergeNative(*Vec, *Vec, uint64)    { panic(noAssembly) }
 func differingNative(*Vec, *Vec) uint64 { panic(noAssembly) }
 

@@ -53,12 +53,15 @@
 
 // A kernel writes every lane. That is harmless if the inactive ones are
 // undefined anyway, as in nearly all SSA code, or if there are none. Otherwise
-// AIM points DI at the spare pair, and COMMIT merges from there.
+// AIM points DI at the spare pair, and COMMIT merges from there. A conditional
+// move would be slower: later loads wait for the address of a store.
 #define AIM \
 	LOCATE(DI)                   \
-	ORQ     DX, BX               \
-	ANDNQ   step_keeps(SI), BX, BX \
-	CMOVQNE SPARE, DI
+	ORQ   DX, BX                 \
+	ANDNQ step_keeps(SI), BX, BX \
+	JZ    aimed                  \
+	MOVQ  SPARE, DI              \
+aimed:
 
 #define TARGET_32 MOVL step_dst(SI), DI; UNDEFINE(LOW(DI), BX); AIM
 #define TARGET_64 MOVL step_dst(SI), DI; UNDEFINE(LOW(DI), BX); UNDEFINE(HIGH(DI), R12); ANDQ R12, BX; AIM
@@ -80,6 +83,10 @@ spared:            \
 
 // WRITE stores a value, with the undefined bits in DX.
 #define WRITE(MOVE, value, field) MOVQ value, BX; MOVL field(SI), CX; MOVE BX, (R11)(CX*4); MOVE DX, (R12)(CX*4)
+
+// REVERSE_BYTES mirrors the bits within each byte of BX.
+#define SWAP_BITS(n, i) MOVQ BX, CX; SHRQ $n, CX; XORQ BX, CX; ANDQ ·lowerBits+(8*i)(SB), CX; XORQ CX, BX; SHLQ $n, CX; XORQ CX, BX
+#define REVERSE_BYTES   SWAP_BITS(1, 0); SWAP_BITS(2, 1); SWAP_BITS(4, 2)
 
 #define COPY_SCALAR(MOVE) \
 	FIND_SCALARS              \

@@ -88,16 +88,23 @@ TEXT broadcast<>(SB), NOSPLIT|NOFRAME, $0
 	MOVBLZX   (shuffle_chunks+2*i)(R10), BX   \
 	MOVBLZX   (shuffle_chunks+2*i+1)(R10), CX \
 	VPMOVSXBD (shuffle_index+8*i)(R10), Y4    \
-	VPERMD    (R8)(BX*1), Y4, Y2              \
-	VPERMD    (R8)(CX*1), Y4, Y5              \
-	VBLENDVPS Y4, Y5, Y2, Y2
+	VMOVDQU   (R8)(BX*1), Y2                  \
+	VBLENDVPS Y4, (R8)(CX*1), Y2, Y2          \
+	VPERMD    Y2, Y4, Y2
 
 TEXT shuffle<>(SB), NOSPLIT|NOFRAME, $0
 	FIND_LANES
 	MOVQ step_shuffle(SI), R10
 	MOVL step_cond(SI), CX
 	MOVQ (R11)(CX*4), R11
-	ANDQ Thread_allLanes(AX), R11
+	ANDQ Thread_allLanes(AX), R11 // the lanes that may be read
+	MOVL step_a(SI), R8
+	MOVQ LOW(R8), R9
+	ANDQ R11, R9
+	JZ   defined
+	FOLLOW(R9)
+
+defined:
 	FOLLOW(R11)
 	ANDQ shuffle_fed(R10), R11
 	ANDQ step_imm(SI), R11
@@ -107,10 +114,8 @@ TEXT shuffle<>(SB), NOSPLIT|NOFRAME, $0
 	XORL R12, R12
 	UNDEFINE_FLAG
 
-	MOVL step_a(SI), R8
+	MOVQ R9, BX
 	MOVL step_b(SI), R9
-	MOVQ LOW(R8), BX
-	FOLLOW(BX)
 	XORQ LOW(R9), BX
 	ANDQ R11, BX
 	XORQ LOW(R9), BX

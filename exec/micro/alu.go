@@ -21,7 +21,8 @@ type aluInstr struct {
 }
 
 func (l *lowerer) alu() {
-	alu := l.computeALU()
+	var alu aluInstr
+	l.computeALU(&alu)
 	if l.in.Op.Has(isa.WritesExec) {
 		l.deliverToExec(&alu)
 	} else {
@@ -31,32 +32,30 @@ func (l *lowerer) alu() {
 }
 
 // computeALU runs every stage but delivery.
-func (l *lowerer) computeALU() aluInstr {
+func (l *lowerer) computeALU(alu *aluInstr) {
 	op := l.in.Op
-	alu := aluInstr{file: Scalar, fn: l.laneFunc()}
-	if op.Family.IsVALU() {
+	if alu.fn = l.laneFunc(); op.Family.IsVALU() {
 		alu.file = Vector
 	}
-	l.fetchSources(&alu)
+	l.fetchSources(alu)
 	if op.Takes(isa.DPPControl) {
-		l.shuffleSource(&alu)
+		l.shuffleSource(alu)
 	}
 	if op.IsElementwise() {
-		l.evaluateElements(&alu)
-		return alu
+		l.evaluateElements(alu)
+		return
 	}
 	if op.Takes(isa.Mods0) || op.Sig.Src[0].IsFloat() {
-		l.modifySources(&alu)
+		l.modifySources(alu)
 	}
-	l.evaluate(&alu)
+	l.evaluate(alu)
 	if alu.value.Words > 0 {
-		l.modifyResult(&alu)
-		l.fitResult(&alu)
+		l.modifyResult(alu)
+		l.fitResult(alu)
 	}
 	if alu.dpp.isPartial {
-		l.keepUnwrittenLanes(&alu)
+		l.keepUnwrittenLanes(alu)
 	}
-	return alu
 }
 
 func (l *lowerer) laneFunc() *lane.Func {
@@ -93,7 +92,8 @@ func (l *lowerer) pair() {
 	whole := l.in
 	first, second := whole.Unpair(l.target)
 	l.in = &second
-	held := l.computeALU()
+	var held aluInstr
+	l.computeALU(&held)
 	if !IsVectorTemp(held.value.Reg) {
 		held.value.Reg = l.compute(Vector, fnMove[1], held.value.Reg)
 	}
@@ -106,10 +106,11 @@ func (l *lowerer) pair() {
 
 func (l *lowerer) fetchSources(alu *aluInstr) {
 	op := l.in.Op
-	alu.sources = [3]Reg{zero(alu.file), zero(alu.file), zero(alu.file)}
-	for i, typ := range op.Sig.Src {
+	for i := range op.Sig.Src {
+		typ := &op.Sig.Src[i]
 		if !typ.Exists() {
-			break
+			alu.sources[i] = zero(alu.file)
+			continue
 		}
 		o, words := l.in.Arg(isa.Src(i)), typ.Words(l.target)
 		if typ.Packed && o.IsImm() && o.Imm < -16 {

@@ -14,9 +14,11 @@ func (l *lowerer) copyLike() {
 	if len(ops) == 0 || !ops[0].IsDef() {
 		return // a KILL that defines nothing
 	}
-	if slices.ContainsFunc(ops, l.isHalf) {
-		l.copyHalves(ops)
-		return
+	for i := range ops {
+		if l.isHalf(&ops[i]) {
+			l.copyHalves(ops)
+			return
+		}
 	}
 	dst := l.place(&ops[0])
 	switch l.in.Op.Kind {
@@ -144,6 +146,10 @@ func (l *lowerer) copyToSCC(source *prog.Operand) {
 // move copies between any two places. Words that src lacks become undefined.
 func (l *lowerer) move(dst, src Place) {
 	switch {
+	case dst.File == src.File && dst.Words == src.Words && dst.Words-1 < 2: // as nearly all are
+		l.moveWords(dst, src)
+		l.guardExec(dst)
+		return
 	case dst.File == LaneBool && src.File == Scalar:
 		l.sized(src, l.target.MaskWords())
 		l.apply(Vector, fnSelect[1], src.Reg, l.constant(Vector, 1, 1), VectorZero).Dst = dst.Reg
@@ -172,15 +178,12 @@ func (l *lowerer) move(dst, src Place) {
 func (l *lowerer) moveWords(dst, src Place) {
 	switch {
 	case (dst.File == Scalar) == (src.File == Scalar):
-		op := Op{Kind: VectorALU, Fn: fnMove[dst.Words].Code(), Dst: dst.Reg, Lanes: l.lanes, Cond: ScalarZero}
-		if dst.File == Scalar {
-			op.Kind = ScalarALU
-		}
-		op.Src = [3]Reg{src.Reg, zero(dst.File), zero(dst.File)}
-		l.emit(op)
+		op := l.startALU(dst.File, fnMove[dst.Words], ScalarZero)
+		op.Dst, op.Src[0] = dst.Reg, src.Reg
 	case src.File == Scalar:
 		for i := range Reg(dst.Words) {
-			l.emit(Op{Kind: Broadcast, Dst: dst.Reg + i, Src: [3]Reg{src.Reg + i}, Lanes: l.lanes})
+			op := l.start(Broadcast)
+			op.Dst, op.Src[0], op.Lanes = dst.Reg+i, src.Reg+i, l.lanes
 		}
 	default:
 		for i := range Reg(dst.Words) {

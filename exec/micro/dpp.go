@@ -35,14 +35,15 @@ func (l *lowerer) shuffleSource(alu *aluInstr) {
 	if !boundCtrl && alu.fn.Code().Hash == fnMove[words].Code().Hash && !op.Takes(isa.Mods0) {
 		fallback, alu.dpp.isPartial = l.previousValue(), false
 	}
-	shuffle := Op{Kind: Shuffle, Perm: perm, Imm: int64(enabled), Cond: readable, Lanes: l.lanes, Flag: l.temp(Scalar, 2)}
+	took := l.temp(Scalar, 2)
 	alu.sources[which] = l.temp(Vector, words)
 	for i := range Reg(words) {
-		shuffle.Dst, shuffle.Src = alu.sources[which]+i, [3]Reg{source + i, fallback + i}
-		l.emit(shuffle)
+		shuffle := l.start(Shuffle)
+		shuffle.Perm, shuffle.Imm, shuffle.Cond, shuffle.Lanes = perm, int64(enabled), readable, l.lanes
+		shuffle.Dst, shuffle.Flag, shuffle.Src[0], shuffle.Src[1] = alu.sources[which]+i, took, source+i, fallback+i
 	}
 	if !boundCtrl {
-		alu.dpp.lanes = shuffle.Flag
+		alu.dpp.lanes = took
 	}
 }
 

@@ -84,12 +84,11 @@ func Funcs() (scalar, vector []*lane.Func) {
 
 // apply emits fn with its results in temporaries.
 func (l *lowerer) apply(file File, fn *lane.Func, condition Reg, sources ...Reg) *Op {
-	code := fn.Code()
-	op := l.emit(Op{Kind: ScalarALU, Fn: code, Cond: condition, Src: [3]Reg{ScalarZero, ScalarZero, ScalarZero}})
-	if file != Scalar {
-		op.Kind, op.Lanes, op.Src = VectorALU, l.lanes, [3]Reg{VectorZero, VectorZero, VectorZero}
+	op := l.startALU(file, fn, condition)
+	for i, source := range sources {
+		op.Src[i] = source
 	}
-	copy(op.Src[:], sources)
+	code := op.Fn
 	if code.Value != lane.Absent {
 		op.Dst = l.temp(file, int(code.ValueWidth/32))
 	}

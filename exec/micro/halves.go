@@ -20,10 +20,10 @@ var (
 	fnSetLowHalf = valueFunc(a32.And(lane.K(0xffff)).Or(b32.AndNot(lane.K(0xffff))))
 )
 
-func partOf(o prog.Operand) isa.Part { return o.Reg.Part | o.Sub.Part }
+func partOf(o *prog.Operand) isa.Part { return o.Reg.Part | o.Sub.Part }
 
 // isHalf reports whether o is a register of 16 bits, or the index of one.
-func (l *lowerer) isHalf(o prog.Operand) bool {
+func (l *lowerer) isHalf(o *prog.Operand) bool {
 	if partOf(o) != isa.Whole {
 		return true
 	}
@@ -38,7 +38,7 @@ func (l *lowerer) wordAround(o prog.Operand) Place {
 
 func (l *lowerer) readHalf(file File, o prog.Operand) Reg {
 	word, fn := l.wordAround(o), fnLowHalf
-	if partOf(o) == isa.Hi16 {
+	if partOf(&o) == isa.Hi16 {
 		fn = fnHighHalf
 	}
 	word.Reg = l.compute(word.File, fn, word.Reg)
@@ -49,7 +49,7 @@ func (l *lowerer) writeHalf(o prog.Operand, value Place) {
 	word := l.wordAround(o)
 	x := l.convert(word.File, value)
 	switch {
-	case partOf(o) == isa.Hi16:
+	case partOf(&o) == isa.Hi16:
 		l.apply(word.File, fnJoinHalves, ScalarZero, word.Reg, x).Dst = word.Reg
 	case o.Reg.IsPhysical() && o.Reg.File != isa.VGPR:
 		// Only in a VGPR is the high half a register of its own.
@@ -72,7 +72,7 @@ func (l *lowerer) selectHalf(file File, i int, x Reg, mods int64) (selected Reg,
 		return x, mods
 	}
 	// Where the register names a half, op_sel only repeats it.
-	if mods&isa.ModOpSel != 0 && !l.isHalf(*l.in.Arg(isa.Src(i))) {
+	if mods&isa.ModOpSel != 0 && !l.isHalf(l.in.Arg(isa.Src(i))) {
 		x = l.compute(file, fnHighHalf, x)
 	}
 	return x, mods &^ isa.ModOpSel
@@ -122,7 +122,7 @@ func (l *lowerer) copyHalves(ops []prog.Operand) {
 
 // sequencePart lowers one operand of a REG_SEQUENCE, given those after it.
 func (l *lowerer) sequencePart(dst, source prog.Operand, sub isa.SubReg, later []prog.Operand) {
-	if sub.Part == isa.Whole && !l.isHalf(source) {
+	if sub.Part == isa.Whole && !l.isHalf(&source) {
 		l.copyOperand(l.within(l.place(&dst), sub), &source)
 		return
 	}
@@ -140,9 +140,9 @@ func (l *lowerer) copyHalf(dst, source prog.Operand) {
 	file := l.wordAround(dst).File
 	x := l.read(file, &source, 1)
 	switch {
-	case !l.isHalf(dst):
+	case !l.isHalf(&dst):
 		x = l.compute(file, fnSetLowHalf, x, undefined(file))
-	case partOf(dst) == isa.Whole:
+	case partOf(&dst) == isa.Whole:
 		x = l.compute(file, fnLowHalf, x)
 	}
 	l.write(&dst, Place{file, 1, x})

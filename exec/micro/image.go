@@ -59,7 +59,7 @@ func (l *lowerer) unmodelled() {
 }
 
 func (l *lowerer) stirIn(hash Reg, o *prog.Operand) Reg {
-	if !o.IsReg() || l.isHalf(*o) || l.f.IsVector(*o) && l.f.Words(*o) > maxImageAddress {
+	if !o.IsReg() || l.isHalf(o) || l.f.IsVector(*o) && l.f.Words(*o) > maxImageAddress {
 		l.unsupported("%s", l.in.Op.Name)
 		return hash
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/lane"
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
@@ -116,7 +117,9 @@ func (l *lowerer) list(f *prog.Function) body {
 			in := &block.Instrs[i]
 			l.Instrs, kinds = append(l.Instrs, in), kinds|1<<(in.Op.Kind&63)
 			for o := range in.Ops {
-				l.Physical.include(in.Ops[o].Reg)
+				if r := &in.Ops[o].Reg; r.File >= isa.VGPR {
+					l.Physical.include(*r)
+				}
 			}
 		}
 	}
@@ -241,6 +244,25 @@ func (l *lowerer) emit(op Op) *Op {
 	op.Instr = l.index
 	l.Ops = append(l.Ops, op)
 	return &l.Ops[len(l.Ops)-1]
+}
+
+// start is emit for the frequent ops, which the caller fills in where they stand.
+// Copying an Op that was just put together stalls the processor.
+func (l *lowerer) start(kind Kind) *Op {
+	l.Ops = append(l.Ops, Op{})
+	op := &l.Ops[len(l.Ops)-1]
+	op.Kind, op.Instr = kind, l.index
+	return op
+}
+
+// startALU emits a function of zeros, with no destination yet.
+func (l *lowerer) startALU(file File, fn *lane.Func, condition Reg) *Op {
+	op, none := l.start(ScalarALU), zero(file)
+	if file != Scalar {
+		op.Kind, op.Lanes = VectorALU, l.lanes
+	}
+	op.Fn, op.Cond, op.Src[0], op.Src[1], op.Src[2] = fn.Code(), condition, none, none, none
+	return op
 }
 
 func (l *lowerer) unsupported(format string, args ...any) {

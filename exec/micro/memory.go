@@ -132,7 +132,7 @@ func (l *lowerer) deliverLoaded(t *transfer) {
 		result.Reg = l.compute(Vector, fnSetLowHalf, result.Reg, l.previousWord())
 	case op.Memory.Part == isa.Hi16:
 		result.Reg = l.compute(Vector, fnJoinHalves, l.previousWord(), result.Reg)
-	case l.isHalf(*dst):
+	case l.isHalf(dst):
 		result.Reg = l.compute(Vector, fnLowHalf, result.Reg)
 	case op.Kind == isa.Atomic && int(result.Words) > op.Memory.Bytes/4:
 		half := result.Words / 2 // the value to compare with stays

@@ -114,7 +114,7 @@ func (l *lowerer) show(o *prog.Operand, at address) {
 		// It still records, or what memory held before would count as its value.
 		words := l.f.Words(*o)
 		l.probeAccess(Store, at, Place{Vector, uint8(words), l.readTuple(Vector, o, words)})
-	case l.isHalf(*o):
+	case l.isHalf(o):
 		l.probeAccess(Store, at, Place{Vector, 1, l.read(Vector, o, 1)})
 	default:
 		// A scalar is recorded in each lane, so it does not matter if a pass moves it to a VGPR.
@@ -134,7 +134,7 @@ func (l *lowerer) supply(o *prog.Operand, at address) {
 	value.Reg = l.temp(value.File, int(value.Words))
 	l.probeAccess(Load, at, value)
 	switch {
-	case l.isHalf(*o):
+	case l.isHalf(o):
 		l.write(o, Place{value.File, 1, l.compute(value.File, fnLowHalf, value.Reg)})
 	case o.Reg == isa.SCC:
 		l.write(o, Place{Scalar, 1, l.compute(Scalar, fnAnd[1], value.Reg, l.constant(Scalar, 1, 1))})

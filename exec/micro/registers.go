@@ -170,7 +170,7 @@ func (l *lowerer) read(file File, o *prog.Operand, words int) Reg {
 		return l.symbol(file, &l.f.Symbols[o.Imm], words)
 	case o.Has(prog.Undef) && !l.isFalselyUndef(o):
 		return undefined(file)
-	case partOf(*o) != isa.Whole && words == 1:
+	case partOf(o) != isa.Whole && words == 1:
 		return l.readHalf(file, *o)
 	}
 	place := l.place(o)
@@ -204,7 +204,7 @@ func (l *lowerer) readMask(role isa.Role) Reg {
 // write stores a result in a destination operand. A result that the last op
 // has just left in a temporary goes there directly instead.
 func (l *lowerer) write(o *prog.Operand, result Place) {
-	if partOf(*o) != isa.Whole {
+	if partOf(o) != isa.Whole {
 		l.writeHalf(*o, result)
 		return
 	}
@@ -239,7 +239,7 @@ func IsScalarTemp(r Reg) bool { return firstScalarTemp <= r && r < firstScalarVa
 // guardExec keeps the promise that Lanes is always defined.
 func (l *lowerer) guardExec(written Place) {
 	if written.File == Scalar && written.Reg < Exec+Reg(l.target.MaskWords()) && Exec < written.Reg+Reg(written.Words) {
-		l.emit(Op{Kind: Require, Cond: Exec})
+		l.start(Require).Cond = Exec
 	}
 }
 

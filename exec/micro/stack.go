@@ -100,7 +100,7 @@ func (l *lowerer) spill() {
 		return
 	}
 	register, s := Place{File: Vector, Words: 1}, l.slot(frame.Imm)
-	if !l.isHalf(*data) {
+	if !l.isHalf(data) {
 		register = l.place(data)
 	}
 	if s.register.Words == 0 {
@@ -117,7 +117,7 @@ func (l *lowerer) spill() {
 	switch {
 	case l.in.Op.Kind == isa.SpillRestore:
 		l.write(data, stored)
-	case l.isHalf(*data):
+	case l.isHalf(data):
 		l.move(stored, Place{Vector, 1, l.read(Vector, data, 1)})
 	default:
 		l.copyOperand(stored, data)

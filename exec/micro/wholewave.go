@@ -87,7 +87,7 @@ func (s *producerSearch) find(w wanted) {
 			switch {
 			case o.IsVirtual() && o.Has(prog.Undef):
 				w.words = 0 // the other words hold nothing yet
-			case partOf(o) == isa.Whole:
+			case partOf(&o) == isa.Whole:
 				w.words &^= written
 			}
 		}

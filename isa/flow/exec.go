@@ -27,7 +27,7 @@ func DependsOnExec(f *prog.Function, in *prog.Instr) bool {
 // PinAllocatedCopies gives each vector COPY an implicit use of EXEC, if f has no
 // virtual registers. LLVM does so after allocation, and its later passes rely on it.
 func PinAllocatedCopies(f *prog.Function) {
-	if hasVirtuals(f) {
+	if f.HasVirtuals() {
 		return
 	}
 	for _, in := range f.Instrs {
@@ -44,18 +44,9 @@ func AreCopiesPinned(f *prog.Function) bool {
 			return false
 		}
 	}
-	return !hasVirtuals(f)
+	return !f.HasVirtuals()
 }
 
 func isLooseCopy(f *prog.Function, in *prog.Instr) bool {
 	return in.Op == opCopy && f.IsVector(in.Ops[0]) && !slices.ContainsFunc(in.Ops[2:], func(o prog.Operand) bool { return o.Reg == isa.Exec })
-}
-
-func hasVirtuals(f *prog.Function) bool {
-	for _, in := range f.Instrs {
-		if slices.ContainsFunc(in.Ops, prog.Operand.IsVirtual) {
-			return true
-		}
-	}
-	return false
 }

@@ -9,7 +9,7 @@ type Builder struct {
 	slab  []Operand
 }
 
-const slabOperands = 128
+const slabOperands = 64
 
 // Instr is NewInstr with the operands carved from the builder's slab.
 func (b *Builder) Instr(op *isa.Opcode, explicit ...Operand) Instr {
@@ -19,7 +19,7 @@ func (b *Builder) Instr(op *isa.Opcode, explicit ...Operand) Instr {
 func (b *Builder) operands(op *isa.Opcode, explicit []Operand) []Operand {
 	n := operandCount(op, explicit)
 	if len(b.slab) < n {
-		b.slab = make([]Operand, max(n, slabOperands))
+		b.slab = b.newOperands(max(n, slabOperands))
 	}
 	ops := b.slab[:n:n]
 	b.slab = b.slab[n:]

@@ -80,6 +80,8 @@ type Function struct {
 	// function, kept so that its printer loses nothing. It is nil for
 	// generated code.
 	Header any
+
+	storage *storage // nil unless it has that of a released function
 }
 
 // A Block is a basic block.
@@ -104,7 +106,7 @@ type StackObject struct {
 
 // NewFunction starts a function with one empty block.
 func NewFunction(name string, t isa.Target) *Function {
-	return &Function{Name: name, Target: t, Mode: isa.DefaultMode, ABI: &plainABI, Blocks: make([]Block, 1), TracksLiveness: true}
+	return &Function{Name: name, Target: t, Mode: isa.DefaultMode, ABI: &plainABI, Blocks: make([]Block, 1), TracksLiveness: true, storage: reusedStorage()}
 }
 
 // NewVReg adds a virtual register.
@@ -159,6 +161,16 @@ func (f *Function) NumInstrs() int {
 	return n
 }
 
+// HasVirtuals reports whether any operand is a virtual register.
+func (f *Function) HasVirtuals() bool {
+	for _, in := range f.Instrs {
+		if slices.ContainsFunc(in.Ops, func(o Operand) bool { return o.IsVirtual() }) {
+			return true
+		}
+	}
+	return false
+}
+
 // Instrs yields every instruction in layout order, with the index of its block.
 func (f *Function) Instrs(yield func(block int, in *Instr) bool) {
 	for b := range f.Blocks {
@@ -169,29 +181,6 @@ func (f *Function) Instrs(yield func(block int, in *Instr) bool) {
 			}
 		}
 	}
-}
-
-// Clone is a copy of f that can be changed freely.
-func (f *Function) Clone() *Function {
-	numOps := 0
-	for _, in := range f.Instrs {
-		numOps += len(in.Ops)
-	}
-	ops := make([]Operand, 0, numOps)
-	clone := *f
-	clone.VRegs, clone.Stack, clone.Symbols = slices.Clone(f.VRegs), slices.Clone(f.Stack), slices.Clone(f.Symbols)
-	clone.Blocks = slices.Clone(f.Blocks)
-	for b := range clone.Blocks {
-		block := &clone.Blocks[b]
-		block.LiveIns, block.Succs, block.Weights = slices.Clone(block.LiveIns), slices.Clone(block.Succs), slices.Clone(block.Weights)
-		block.Instrs = slices.Clone(block.Instrs)
-		for i := range block.Instrs {
-			start := len(ops)
-			ops = append(ops, block.Instrs[i].Ops...)
-			block.Instrs[i].Ops = ops[start:len(ops):len(ops)]
-		}
-	}
-	return &clone
 }
 
 // FirstTerminator is the index at which b's terminators start.

@@ -40,7 +40,7 @@ func splitWideMoves(f *prog.Function) {
 			continue
 		}
 		const roomForTwoSplits = 4
-		builder.Block, f.Blocks[b].Instrs = b, make([]prog.Instr, 0, len(instrs)+roomForTwoSplits)
+		builder.Block, f.Blocks[b].Instrs = b, f.RoomForInstrs(len(instrs)+roomForTwoSplits)
 		for _, in := range instrs {
 			if wanted(in) {
 				emitHalves(&builder, &in)

@@ -31,6 +31,7 @@ var scalarTexts = map[*lane.Prim]string{
 	lane.ZExt:   "",
 	lane.Trunc:  "MOVL BX, BX",
 
+	lane.Reverse:      "BSWAP%w BX; REVERSE_BYTES",
 	lane.PopCount:     "POPCNT%w BX, BX",
 	lane.LeadingZeros: "LZCNT%w BX, BX",
 }
