@@ -61,6 +61,7 @@ func handedOver(exit *prog.Instr) (uses []prog.Operand) {
 	if exit == nil {
 		return nil
 	}
+	uses = make([]prog.Operand, 0, len(exit.Ops))
 	for _, o := range exit.Ops[len(exit.Op.Slots):] {
 		if o.IsUse() && !o.Reg.Overlaps(isa.Exec) && o.Reg != isa.ModeReg {
 			uses = append(uses, o)

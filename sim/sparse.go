@@ -28,6 +28,8 @@ type Sparse struct {
 
 	written []dword
 	index   []int32 // open addressing; one more than a position in written
+	shift   uint8   // leaves a place in index of a hash
+	plain   plainAccess
 }
 
 type dword struct {
@@ -43,10 +45,10 @@ func (m *Sparse) Reset() {
 	}
 }
 
-const minIndexSize = 1024
+const minIndexSize = 512
 
 func (m *Sparse) reindex(size int) {
-	m.index = append(m.index[:0], make([]int32, size)...)
+	m.index, m.shift = append(m.index[:0], make([]int32, size)...), uint8(bits.LeadingZeros64(uint64(size-1)))
 	for i := range m.written {
 		*m.slot(m.written[i].Location) = int32(i + 1)
 	}
@@ -55,7 +57,7 @@ func (m *Sparse) reindex(size int) {
 func (m *Sparse) slot(at Location) *int32 {
 	const oddMultiplier = 0x9e3779b97f4a7c15
 	last := uint64(len(m.index) - 1)
-	for i := (at.Address + uint64(at.Space)) * oddMultiplier >> bits.LeadingZeros64(last); ; i = (i + 1) & last {
+	for i := (at.Address + uint64(at.Space)) * oddMultiplier >> (m.shift & 63); ; i = (i + 1) & last {
 		if position := m.index[i]; position == 0 || m.written[position-1].Location == at {
 			return &m.index[i]
 		}
@@ -90,7 +92,7 @@ func (m *Sparse) write(at Location, x lane.Word, mask uint32) {
 // makeRoom lets all lanes of an access write.
 func (m *Sparse) makeRoom(a *exec.Access) {
 	for most := len(m.written) + isa.MaxLanes*(a.Words()+1); 2*most > len(m.index); {
-		m.reindex(max(minIndexSize, 4*len(m.index)))
+		m.reindex(max(minIndexSize, 2*len(m.index)))
 	}
 }
 
@@ -154,37 +156,48 @@ func (m *Sparse) writeSpan(s span, x lane.Word) {
 	}
 }
 
-// isPlain reports whether every lane of an access moves aligned dwords of global
-// memory. Nearly all do, and they need no spans.
-func isPlain(a *exec.Access) bool {
+// A plainAccess moves aligned dwords of global memory. Nearly all do, and they need no spans.
+type plainAccess struct {
+	count     int
+	lanes     [isa.MaxLanes]uint8
+	addresses [isa.MaxLanes]uint64
+}
+
+// take lists the active lanes of a, and reports whether it is plain.
+func (p *plainAccess) take(a *exec.Access) bool {
 	if a.Bytes < 4 || a.Space != isa.Global && a.Space != isa.Flat {
 		return false
 	}
-	var misaligned uint64
-	for rest := a.Lanes; rest != 0; rest &= rest - 1 {
-		address := a.Sum(bits.TrailingZeros64(rest))
-		if misaligned |= address & 3; a.Space == isa.Flat && exec.SpaceOf(address) != isa.Global {
+	count, misaligned, isFlat := 0, uint64(0), a.Space == isa.Flat
+	for rest := a.Lanes; rest != 0; rest, count = rest&(rest-1), count+1 {
+		n := bits.OnesCount64(rest&-rest - 1) // AMD's processors are slow at TrailingZeros as Go compiles it
+		address := a.Sum(n)
+		if isFlat && exec.SpaceOf(address) != isa.Global {
 			return false
 		}
+		p.lanes[count&63], p.addresses[count&63], misaligned = uint8(n), address, misaligned|address&3
 	}
+	p.count = count
 	return misaligned == 0
 }
 
 // Load implements exec.Memory.
 func (m *Sparse) Load(a *exec.Access) error {
-	plain := isPlain(a)
+	deliver := func(word, n int, x lane.Word) {
+		if a.Data[word&3][n&63] = uint32(x.Val); x.Undef != 0 {
+			a.MarkUndefined(word, n, uint32(x.Undef))
+		}
+	}
+	isPlain := m.plain.take(a)
 	for word := range a.Words() {
-		for rest := a.Lanes; rest != 0; rest &= rest - 1 {
-			var x lane.Word
-			n := bits.TrailingZeros64(rest)
-			if plain {
-				x = m.Read(Location{isa.Global, a.Sum(n) + 4*uint64(word)})
-			} else {
-				x = m.readSpan(m.spanOf(a, n, word))
+		if !isPlain {
+			for n := range a.EachLane {
+				deliver(word, n, m.readSpan(m.spanOf(a, n, word)))
 			}
-			if a.Data[word][n] = uint32(x.Val); x.Undef != 0 {
-				a.MarkUndefined(word, n, uint32(x.Undef))
-			}
+			continue
+		}
+		for i, address := range m.plain.addresses[:m.plain.count] {
+			deliver(word, int(m.plain.lanes[i]), m.Read(Location{isa.Global, address + 4*uint64(word)}))
 		}
 	}
 	return nil
@@ -192,8 +205,8 @@ func (m *Sparse) Load(a *exec.Access) error {
 
 // Store implements exec.Memory.
 func (m *Sparse) Store(a *exec.Access) error {
-	if m.makeRoom(a); a.Bytes == 4 && !a.HasUndef && isPlain(a) {
-		m.storePlain(a)
+	if m.makeRoom(a); a.Bytes == 4 && !a.HasUndef && m.plain.take(a) {
+		m.storePlain(&a.Data[0])
 		return nil
 	}
 	for n := range a.EachLane {
@@ -204,22 +217,21 @@ func (m *Sparse) Store(a *exec.Access) error {
 	return nil
 }
 
-func (m *Sparse) storePlain(a *exec.Access) {
+func (m *Sparse) storePlain(data *exec.Vec) {
 	count := int32(len(m.written))
-	written := slices.Grow(m.written, isa.MaxLanes)[:count+isa.MaxLanes]
-	m.written = written
-	for rest := a.Lanes; rest != 0; rest &= rest - 1 {
-		n := bits.TrailingZeros64(rest) & 63
-		at := Location{isa.Global, a.Sum(n)}
+	m.written = slices.Grow(m.written, isa.MaxLanes)[:count+isa.MaxLanes]
+	for i, address := range m.plain.addresses[:m.plain.count] {
+		at := Location{isa.Global, address}
 		slot := m.slot(at)
-		if *slot == 0 {
+		position := *slot
+		if position == 0 {
 			count++
-			*slot = count
+			position, *slot = count, count
 		}
-		d := &written[*slot-1]
-		d.Location, d.value, d.undef = at, a.Data[0][n], 0
+		d := &m.written[position-1]
+		d.Location, d.value, d.undef = at, data[m.plain.lanes[i]&63], 0
 	}
-	m.written = written[:count]
+	m.written = m.written[:count]
 }
 
 // Update implements exec.Memory.

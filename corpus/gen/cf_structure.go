@@ -57,7 +57,7 @@ func (b *builder) aim(j jump, block int) {
 // nextBlock moves on to a new block, which the current one falls into and the
 // jumps lead to.
 func (b *builder) nextBlock(arrivals ...jump) {
-	const room = 12
+	const room = 10
 	previous := b.Block
 	b.Block = b.NewBlock()
 	b.Blocks[b.Block].Instrs = b.RoomForInstrs(room)

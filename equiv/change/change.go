@@ -25,8 +25,23 @@ type Side struct {
 	Count   int // of the touched
 
 	function *prog.Function
-	opens    []bool  // a block, so that moving an instruction across a boundary shows
+	outlines []outline
 	partner  []int32 // by virtual register: one more than its number on the other side
+}
+
+// An outline is equal in instructions that are alike, and seldom in others.
+type outline uint32
+
+// outlineOf includes whether in opens a block, so that a move across a boundary shows.
+func outlineOf(in *prog.Instr, opensBlock bool) outline {
+	o := outline(len(in.Op.Name))<<24 | outline(len(in.Ops))<<16
+	for i := range min(len(in.Ops), 3) {
+		o |= outline(in.Ops[i].Reg.File) << (4 + 4*i)
+	}
+	if opensBlock {
+		o |= 1
+	}
+	return o
 }
 
 // lookahead bounds the search for the next common instruction. Giving up early
@@ -58,12 +73,12 @@ func (c *Change) Find(before, after *prog.Function) {
 func (c *Change) IsEmpty() bool { return c.Before.Count == 0 && c.After.Count == 0 && !c.Reshaped }
 
 func (s *Side) load(f *prog.Function) {
-	s.function, s.Instrs, s.opens, s.Touched = f, s.Instrs[:0], s.opens[:0], s.Touched[:0]
+	s.function, s.Instrs, s.outlines, s.Touched = f, s.Instrs[:0], s.outlines[:0], s.Touched[:0]
 	s.partner = append(s.partner[:0], make([]int32, len(f.VRegs))...)
 	for b := range f.Blocks {
 		instrs := f.Blocks[b].Instrs
 		for i := range instrs {
-			s.Instrs, s.opens, s.Touched = append(s.Instrs, &instrs[i]), append(s.opens, i == 0), append(s.Touched, true)
+			s.Instrs, s.outlines, s.Touched = append(s.Instrs, &instrs[i]), append(s.outlines, outlineOf(&instrs[i], i == 0)), append(s.Touched, true)
 		}
 	}
 	s.Count = len(s.Instrs)
@@ -72,12 +87,10 @@ func (s *Side) load(f *prog.Function) {
 // nextPair finds the nearest instructions from i and j on that are alike,
 // leaving out the pairs that are nearer than that.
 func (c *Change) nextPair(i, j, nearest int) (skipBefore, skipAfter int, ok bool) {
-	before, after := c.Before.Instrs[i:], c.After.Instrs[j:]
+	before, after := c.Before.outlines[i:], c.After.outlines[j:]
 	for distance := nearest; distance < lookahead; distance++ {
 		for a := max(0, distance-len(after)+1); a <= min(distance, len(before)-1); a++ {
-			x, y := before[a], after[distance-a]
-			sameOpcode := x.Op == y.Op || x.Op.Kind == isa.Unmodelled && x.Op.Name == y.Op.Name
-			if sameOpcode && c.Before.opens[i+a] == c.After.opens[j+distance-a] && c.matches(x, y) {
+			if before[a] == after[distance-a] && c.matches(c.Before.Instrs[i+a], c.After.Instrs[j+distance-a]) {
 				return a, distance - a, true
 			}
 		}
@@ -85,10 +98,11 @@ func (c *Change) nextPair(i, j, nearest int) (skipBefore, skipAfter int, ok bool
 	return 0, 0, false
 }
 
-// matches compares the operands of two instructions, under the pairing of
+// matches compares two instructions, under the pairing of
 // virtual registers so far. Liveness flags do not count.
 func (c *Change) matches(x, y *prog.Instr) bool {
-	if x.Flags != y.Flags || len(x.Ops) != len(y.Ops) {
+	sameOpcode := x.Op == y.Op || x.Op.Kind == isa.Unmodelled && x.Op.Name == y.Op.Name
+	if !sameOpcode || x.Flags != y.Flags || len(x.Ops) != len(y.Ops) {
 		return false
 	}
 	before, after := c.Before.function, c.After.function

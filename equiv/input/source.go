@@ -156,7 +156,10 @@ func (s *Source) execMask(n int, state uint64) uint64 {
 }
 
 func (s *Source) draw(r *Register, theme Style, random uint64) {
-	style := [2]Style{theme, Style(random >> 8 % uint64(numStyles))}[bit(theme != Tiny)&bit(random&3 == 0)]
+	style := theme
+	if other := Style(random >> 8 % uint64(numStyles)); theme != Tiny {
+		style = [4]Style{other, theme, theme, theme}[random&3]
+	}
 	switch {
 	case r.Reg.File != isa.SGPR:
 		r.Lanes = s.vector(style, int(random>>32%poolSize))

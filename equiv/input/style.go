@@ -30,7 +30,8 @@ var boundaries = [...]uint32{
 	0x3c00, 0xbc003c00, 0x7c00, 0x7e00, 0x3ff00000, 0x7ff00000, // halves, and high words of doubles
 }
 
-// A recipe keeps some bits of a random word, flips some, and adds a number.
+// A recipe keeps some bits of a random word, flips some, and adds a number. Here
+// and in mask, a table is faster than a switch that the processor cannot guess.
 type recipe struct{ keep, flip, add uint32 }
 
 var recipes = [Aligned + 1]recipe{
@@ -43,26 +44,23 @@ var recipes = [Aligned + 1]recipe{
 	Aligned: {keep: 0x7f00},
 }
 
-// value turns 64 random bits into a word of style s. Like mask, it chooses
-// without branches, which the processor would guess wrong.
+// value turns 64 random bits into a word of style s.
 func (s Style) value(random uint64, constants []uint32) uint32 {
 	word, choice := uint32(random), uint32(random>>32)
-	if s == Constants && len(constants) > 0 {
+	switch {
+	case s == Constants && len(constants) > 0:
 		return constants[word%uint32(len(constants))] + nearby[choice&3]
+	case s == Mixed || s == Constants:
+		s = Style(choice % uint32(Mixed))
 	}
-	s = [2]Style{s, Style(choice % uint32(Mixed))}[bit(s-Mixed <= Constants-Mixed)]
+	if s == Boundary {
+		return boundaries[word%uint32(len(boundaries))]
+	}
 	r := &recipes[s]
-	return word&r.keep ^ r.flip + r.add + boundaries[word%uint32(len(boundaries))]&-uint32(bit(s == Boundary))
+	return word&r.keep ^ r.flip + r.add
 }
 
 var nearby = [4]uint32{0, 0, 1, math.MaxUint32}
-
-func bit(b bool) uint8 {
-	if b {
-		return 1
-	}
-	return 0
-}
 
 // mask turns random bits into a lane mask with some structure. It may be empty.
 func mask(random, more uint64) uint64 {

@@ -16,14 +16,11 @@ TEXT ·splatNative(SB), NOSPLIT, $0-12
 	VZEROUPPER
 	RET
 
-#define COPY_8_LANES(i) VMOVDQU (32*i)(SI), Y0; VMOVDQU Y0, (32*i)(DI)
-
 // func copyNative(dst, src *Vec)
 TEXT ·copyNative(SB), NOSPLIT, $0-16
 	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	COPY_8_LANES(0); COPY_8_LANES(1); COPY_8_LANES(2); COPY_8_LANES(3)
-	COPY_8_LANES(4); COPY_8_LANES(5); COPY_8_LANES(6); COPY_8_LANES(7)
+	MOVQ src+8(FP), R8
+	COPY_WORD
 	VZEROUPPER
 	RET
 

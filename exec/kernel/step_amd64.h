@@ -117,3 +117,7 @@ spared:            \
 	BLEND_8(SOURCE, 7); BLEND_8(SOURCE, 6); BLEND_8(SOURCE, 5); BLEND_8(SOURCE, 4)
 
 #define FROM_R8(i) VMOVDQU (32*i)(R8), Y2
+
+// COPY_WORD copies a vector from R8 to DI.
+#define COPY_8(i) FROM_R8(i); VMOVDQU Y2, (32*i)(DI)
+#define COPY_WORD COPY_8(0); COPY_8(1); COPY_8(2); COPY_8(3); COPY_8(4); COPY_8(5); COPY_8(6); COPY_8(7)

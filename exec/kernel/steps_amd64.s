@@ -39,7 +39,6 @@ TEXT ·merge64(SB), NOSPLIT|NOFRAME, $0
 	MOVQ SPARE, DI
 	JMP  ·merge32(SB)
 
-// A blend costs little more than a copy, and less than guessing which is needed.
 TEXT move<>(SB), NOSPLIT|NOFRAME, $0
 	FIND_LANES
 	MOVL step_a(SI), R8
@@ -48,6 +47,13 @@ TEXT move<>(SB), NOSPLIT|NOFRAME, $0
 	UNDEFINE(LOW(DI), BX)
 	LOCATE(R8)
 	LOCATE(DI)
+	ORQ   DX, BX
+	ANDNQ step_keeps(SI), BX, BX
+	JNZ   merge
+	COPY_WORD
+	NEXT
+
+merge:
 	MERGE_WORD
 	NEXT
 

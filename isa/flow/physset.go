@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/gcnsim/gcnsim/isa"
@@ -17,9 +18,8 @@ func span(r isa.Reg) (i int, low, high uint64) {
 	if !r.IsPhysical() {
 		return 0, 0, 0
 	}
-	first := int(r.File-isa.SGPR)*wordsPerFile + int(r.Index)
-	mask := uint64(1)<<r.Words - 1
-	return first / 64, mask << (first % 64), mask >> (64 - first%64)
+	first, mask := uint(r.File-isa.SGPR)*wordsPerFile+uint(r.Index), uint64(1)<<r.Words-1
+	return int(first / 64), mask << (first % 64), mask >> 1 >> (63 - first%64)
 }
 
 // Add puts every word of r in s.
@@ -42,6 +42,16 @@ func (s *PhysSet) Remove(r isa.Reg) {
 func (s *PhysSet) Has(r isa.Reg) bool {
 	i, low, high := span(r)
 	return s[i]&low != 0 || high != 0 && s[i+1]&high != 0
+}
+
+// FirstAbsent is the number of the lowest word of a file that is not in s.
+func (s *PhysSet) FirstAbsent(file isa.File) (index int) {
+	for _, set := range s[int(file-isa.SGPR)*wordsPerFile/64:][:wordsPerFile/64] {
+		if index += bits.TrailingZeros64(^set); set != math.MaxUint64 {
+			break
+		}
+	}
+	return index
 }
 
 // Union adds other to s.

@@ -16,6 +16,11 @@ func (b *Builder) Instr(op *isa.Opcode, explicit ...Operand) Instr {
 	return Instr{Op: op, Ops: b.operands(op, explicit)}
 }
 
+// Fill makes a zero instruction what Instr gives, without the cost of copying that.
+func (b *Builder) Fill(in *Instr, op *isa.Opcode, explicit ...Operand) {
+	in.Op, in.Ops = op, b.operands(op, explicit)
+}
+
 func (b *Builder) operands(op *isa.Opcode, explicit []Operand) []Operand {
 	n := operandCount(op, explicit)
 	if len(b.slab) < n {
@@ -33,7 +38,7 @@ func (b *Builder) Emit(op *isa.Opcode, explicit ...Operand) *Instr {
 	block := &b.Blocks[b.Block]
 	block.Instrs = append(block.Instrs, Instr{})
 	in := &block.Instrs[len(block.Instrs)-1]
-	in.Op, in.Ops = op, b.operands(op, explicit)
+	b.Fill(in, op, explicit...)
 	return in
 }
 

@@ -11,7 +11,7 @@ import (
 // drops thousands a second, and fresh memory for each would cost it a tenth of
 // its time, in misses and collections.
 type storage struct {
-	instrs                   [256]Instr
+	instrs                   [384]Instr
 	operands                 [1024]Operand
 	usedInstrs, usedOperands int
 }

@@ -46,7 +46,7 @@ func (r *registerFile) take(file isa.File, words int) (isa.Reg, bool) {
 			alignment = 4
 		}
 	}
-	for first := 0; first+words <= size; first += alignment {
+	for first := r.taken.FirstAbsent(file) &^ (alignment - 1); first+words <= size; first += alignment {
 		if reg := (isa.Reg{File: file, Index: int32(first), Words: uint8(words)}); !r.taken.Has(reg) {
 			r.taken.Add(reg)
 			return reg, true

@@ -18,14 +18,15 @@ func (a *allocator) prepare() error {
 		if err := a.makeRoomAmongTerminators(block); err != nil {
 			return fmt.Errorf("bb.%d: %w", b, err)
 		}
-		for _, in := range block.Instrs {
-			if err := a.check(&in); err != nil {
+		for i := range block.Instrs {
+			in := &block.Instrs[i]
+			if err := a.check(in); err != nil {
 				return fmt.Errorf("bb.%d: %w", b, err)
 			}
 			if in.Op.Kind == isa.WriteLane {
-				a.copyOtherLanes(&in)
+				a.copyOtherLanes(in)
 			}
-			a.code = flow.AppendTwoAddress(a.code, &a.Builder, in)
+			a.code = flow.AppendTwoAddress(a.code, &a.Builder, *in)
 		}
 		block.Instrs = append(block.Instrs[:0], a.code...)
 	}
@@ -36,8 +37,8 @@ func (a *allocator) check(in *prog.Instr) error {
 	if flow.IsOpaque(in) || in.Flags&prog.Bundled != 0 || hasTwoVectorResults(a.Function, in) {
 		return fmt.Errorf("cannot allocate registers around %v", in.Op)
 	}
-	for _, o := range in.Ops {
-		if o.IsVirtual() && !canSpill(a.VRegs[o.Reg.Index]) {
+	for i := range in.Ops {
+		if o := &in.Ops[i]; o.IsVirtual() && !canSpill(a.VRegs[o.Reg.Index]) {
 			return fmt.Errorf("cannot allocate %v, of class %s", o.Reg, a.VRegs[o.Reg.Index].Name)
 		}
 	}

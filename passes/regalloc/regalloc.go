@@ -55,7 +55,7 @@ type rules struct {
 var soundRules = rules{
 	laneVGPRs:            8,
 	aroundScalarTransfer: (*allocator).inAllLanes,
-	layOut:               func(block *prog.Block, code []prog.Instr) { block.Instrs = slices.Clone(code) },
+	layOut:               func(block *prog.Block, code []prog.Instr) { block.Instrs = code },
 }
 
 type allocator struct {
@@ -66,6 +66,7 @@ type allocator struct {
 	now      int // counts the instructions, from 1
 	file     registerFile
 	spills   spillArea
+	moveMask *isa.Opcode
 	code     []prog.Instr // of the current block
 }
 
@@ -80,8 +81,8 @@ func (r rules) rewrite(f *prog.Function) error {
 	}
 	const typicalBlock = 48
 	a := &allocator{
-		rules: &r, Builder: prog.Builder{Function: f},
-		code: make([]prog.Instr, 0, typicalBlock), resident: make([]*value, 0, typicalBlock),
+		rules: &r, Builder: prog.Builder{Function: f}, moveMask: f.Target.MaskOpcode("S_MOV"),
+		code: f.RoomForInstrs(typicalBlock), resident: make([]*value, 0, typicalBlock),
 	}
 	if err := a.prepare(); err != nil {
 		return err
@@ -124,7 +125,7 @@ func (a *allocator) allocateBlock(block *prog.Block) bool {
 		a.emitAllocated(&terminators[i])
 	}
 	a.release(func(*value) bool { return true })
-	a.layOut(block, a.code)
+	a.layOut(block, append(a.RoomForInstrs(len(a.code)), a.code...))
 	return true
 }
 
@@ -137,8 +138,8 @@ func (a *allocator) allocate(in *prog.Instr) bool {
 	if writesExec {
 		a.spillAll(isa.VGPR)
 	}
-	for _, o := range in.Ops {
-		if o.IsVirtual() && o.IsDef() {
+	for i := range in.Ops {
+		if o := &in.Ops[i]; o.IsVirtual() && o.IsDef() {
 			a.values[o.Reg.Index].dirty = true
 		}
 	}
@@ -170,7 +171,8 @@ func (a *allocator) loadSources(in *prog.Instr) bool {
 }
 
 func (a *allocator) placeResults(in *prog.Instr) bool {
-	for _, o := range in.Ops {
+	for i := range in.Ops {
+		o := &in.Ops[i]
 		if !o.IsVirtual() || a.values[o.Reg.Index].reg.IsPhysical() {
 			continue
 		}
@@ -188,7 +190,9 @@ func (a *allocator) placeResults(in *prog.Instr) bool {
 func (a *allocator) emitAllocated(in *prog.Instr) {
 	for i := range in.Ops {
 		if o := &in.Ops[i]; o.IsVirtual() {
-			o.Reg, o.Sub = prog.Use(a.values[o.Reg.Index].reg).Part(o.Sub).Reg, isa.SubReg{}
+			if o.Reg = a.values[o.Reg.Index].reg; !o.Sub.IsWhole() {
+				o.Reg, o.Sub = prog.Use(o.Reg).Part(o.Sub).Reg, isa.SubReg{}
+			}
 			o.Flags &^= prog.Dead | prog.Killed | prog.Undef
 		}
 	}
@@ -196,7 +200,8 @@ func (a *allocator) emitAllocated(in *prog.Instr) {
 }
 
 func (a *allocator) emit(op *isa.Opcode, operands ...prog.Operand) {
-	a.code = append(a.code, a.Instr(op, operands...))
+	a.code = append(a.code, prog.Instr{})
+	a.Fill(&a.code[len(a.code)-1], op, operands...)
 }
 
 // assign finds v a register, evicting other values if it must.

@@ -163,7 +163,7 @@ func (a *allocator) inAllLanes(emit func()) { a.withEveryLaneOn(a.spills.savedEx
 
 // withEveryLaneOn uses only moves, since SCC may be live.
 func (a *allocator) withEveryLaneOn(saved prog.Operand, emit func()) {
-	move, exec := a.Target.MaskOpcode("S_MOV"), prog.Use(a.Target.Exec())
+	move, exec := a.moveMask, prog.Use(a.Target.Exec())
 	a.emit(move, saved, exec)
 	a.emit(move, exec, prog.Imm(-1))
 	emit()
