@@ -28,6 +28,7 @@ func (c *Checker) credit(p *pair, in *input.Input, agreed tally) {
 		return
 	}
 	c.probes++
+	agreed = p.count(c.backend)
 	found := c.probe(p, p.after, &c.change.After, in, agreed)
 	if found == reachesNothing {
 		found = c.probe(p, p.before, &c.change.Before, in, agreed)
@@ -61,6 +62,7 @@ func (c *Checker) probe(p *pair, m *machine, side *change.Side, in *input.Input,
 	onlyDeleted := c.change.After.Count == 0
 	onlyExits := side.Count == 1 && c.change.Before.Count == 1
 	limit, current, isStarved := m.retired(), int32(-1), false
+	m.watched = side.Touched
 	cause := m.watch(in, chance{}, limit, func(op *micro.Op) bool {
 		if !side.Touches(op.Instr) || side.Instrs[op.Instr].IsProbe() && micro.IsProbeUpkeep(op) {
 			return true
@@ -78,7 +80,7 @@ func (c *Checker) probe(p *pair, m *machine, side *change.Side, in *input.Input,
 		}
 		return found != reaches
 	})
-	if found == reaches || cause != exec.Exited || p.compare(c.backend).compared < agreed.compared {
+	if m.watched = nil; found == reaches || cause != exec.Exited || p.count(c.backend).compared < agreed.compared {
 		return reaches
 	}
 	m.run(in, chance{}, limit) // the other side's probe compares with this one

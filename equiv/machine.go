@@ -24,7 +24,9 @@ type machine struct {
 	audit          *auditor          // nil where illegal accesses do
 	group
 
-	maxLaps       int // see Options
+	maxLaps int    // see Options
+	watched []bool // if not nil, the only instructions that an observer needs to see
+
 	isBefore      bool
 	pointsToStack bool // see isCallersObject
 	globals       []global
@@ -101,9 +103,11 @@ type pair struct {
 	opaqueImages  bool
 
 	// The outputs at the exits that were last taken.
-	outputs       []Output
-	outputsAt     [2]*micro.Op
-	outputsDiffer bool // the two exits cannot be matched
+	outputs                  []Output
+	scalarWords, vectorWords []wordPair
+	hasHalves                bool // some output is half a word
+	outputsAt                [2]*micro.Op
+	outputsDiffer            bool // the two exits cannot be matched
 }
 
 // LowerPair lowers the two sides of a comparison, each as it is to be read. Both
@@ -177,7 +181,7 @@ func (m *machine) start(in *input.Input, luck chance) {
 		if r := &in.Registers[i]; r.Lanes != nil {
 			w.SetVector(place.Reg, r.Lanes)
 		} else {
-			w.SetScalar(place.Reg, 1, lane.Word{Val: uint64(r.Scalar)})
+			w.Define(place.Reg, r.Scalar)
 		}
 	}
 	w.SetScalar(micro.Exec, 2, lane.Word{Val: in.Exec})
@@ -197,9 +201,9 @@ const stackSpacing = 0x1000
 
 func (m *machine) placeStack(base uint64) {
 	m.stackBase = base
-	m.wave.SetScalar(micro.FrameBase, 1, lane.Word{Val: base})
+	m.wave.Define(micro.FrameBase, uint32(base))
 	for _, r := range m.stackRegisters {
-		m.wave.SetScalar(micro.Reg(r.Index), 1, lane.Word{Val: base * m.stackScale})
+		m.wave.Define(micro.Reg(r.Index), uint32(base*m.stackScale))
 	}
 }
 
@@ -253,6 +257,7 @@ func (m *machine) advance(limit int, observer func(*micro.Op) bool) exec.Cause {
 		return m.stop.Cause
 	}
 	for {
+		m.wave.Hurry(m.watched)
 		m.stop = m.wave.Step(limit)
 		cause := m.stop.Cause
 		if (cause == exec.Stepped || cause == exec.AtBarrier || cause == exec.Exited) && !observer(m.stop.Op) && cause != exec.Exited {

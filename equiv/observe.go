@@ -72,11 +72,28 @@ func handedOver(exit *prog.Instr) (uses []prog.Operand) {
 
 // matchExits prepares p.outputs for the runs that have just ended.
 func (p *pair) matchExits() (ok bool) {
-	if at := [2]*micro.Op{p.before.stop.Op, p.after.stop.Op}; at != p.outputsAt {
+	if mine, theirs := p.before.stop.Op, p.after.stop.Op; mine != p.outputsAt[0] || theirs != p.outputsAt[1] {
 		p.outputs, ok = MatchOutputs(p.outputs[:0], &p.before.program, &p.after.program, p.before.exit(), p.after.exit())
-		p.outputsAt, p.outputsDiffer = at, !ok
+		p.outputsAt, p.outputsDiffer = [2]*micro.Op{mine, theirs}, !ok
+		p.listWords()
 	}
 	return !p.outputsDiffer
+}
+
+// A wordPair is where the two sides have one word of an output.
+type wordPair struct{ before, after micro.Reg }
+
+func (p *pair) listWords() {
+	p.scalarWords, p.vectorWords, p.hasHalves = p.scalarWords[:0], p.vectorWords[:0], false
+	for i := range p.outputs {
+		o, words := &p.outputs[i], &p.vectorWords
+		if p.hasHalves = p.hasHalves || o.Ignored() != 0; o.Before.File == micro.Scalar {
+			words = &p.scalarWords
+		}
+		for word := range micro.Reg(o.Before.Words) {
+			*words = append(*words, wordPair{o.Before.Reg + word, o.After.Reg + word})
+		}
+	}
 }
 
 // EndsDiffer reports whether one exit ends the program and the other returns.
@@ -179,30 +196,22 @@ func (t *tally) add(before, after lane.Word) {
 	t.suspect = t.suspect || (before.Val^after.Val|after.Undef)&^before.Undef != 0
 }
 
-// compare is eachSpot for the hot path: it takes vectors whole, and only looks
-// at the lanes that have an undefined bit one by one.
-func (p *pair) compare(backend kernel.Backend) (t tally) {
-	before, after := p.before.wave, p.after.wave
-	active := before.Mask(micro.Exec).Val
-	for i := range p.outputs {
-		o := &p.outputs[i]
-		if o.Operand.Reg.Part|o.Operand.Sub.Part != isa.Whole {
-			return p.compareSpots()
-		}
-		for word := range micro.Reg(o.Before.Words) {
-			if o.Before.File == micro.Scalar {
-				t.add(before.Scalar(o.Before.Reg+word, 1), after.Scalar(o.After.Reg+word, 1))
-				continue
-			}
-			mine, myUndef := before.Vector(o.Before.Reg + word)
-			theirs, theirUndef := after.Vector(o.After.Reg + word)
-			whole := active &^ (myUndef | theirUndef)
-			t.compared += 32 * bits.OnesCount64(whole)
-			t.suspect = t.suspect || kernel.Differing(backend, mine, theirs)&whole != 0
-			t.skipped = t.skipped || active&myUndef != 0
-			p.comparePartly(&t, o.Before.Reg+word, o.After.Reg+word, active&^whole, myUndef)
-		}
+// compare is count for the hot path. It may count too few bits, but never none instead of some.
+func (p *pair) compare(backend kernel.Backend) tally {
+	if p.hasHalves || !p.before.memory.HasSameStoresAs(&p.after.memory) {
+		return p.count(backend)
 	}
+	t := p.countRegisters(backend)
+	t.compared++
+	return t
+}
+
+// count sums up what eachSpot yields.
+func (p *pair) count(backend kernel.Backend) tally {
+	if p.hasHalves {
+		return p.compareSpots()
+	}
+	t := p.countRegisters(backend)
 	if dwords, ok := p.before.memory.IsTwinOf(&p.after.memory); ok {
 		t.compared += 2 * 32 * dwords // as eachStoredSpot would, from each side
 	} else {
@@ -214,7 +223,29 @@ func (p *pair) compare(backend kernel.Backend) (t tally) {
 	return t
 }
 
-// compareSpots is compare for outputs of which only some bits count.
+// countRegisters takes vectors whole, and only looks at the lanes that have an
+// undefined bit one by one.
+func (p *pair) countRegisters(backend kernel.Backend) (t tally) {
+	before, after := p.before.wave, p.after.wave
+	for _, word := range p.scalarWords {
+		t.add(before.ScalarWord(word.before), after.ScalarWord(word.after))
+	}
+	active := before.Mask(micro.Exec).Val
+	for _, word := range p.vectorWords {
+		mine, myUndef := before.Vector(word.before)
+		theirs, theirUndef := after.Vector(word.after)
+		whole := active &^ (myUndef | theirUndef)
+		t.compared += 32 * bits.OnesCount64(whole)
+		t.suspect = t.suspect || kernel.Differing(backend, mine, theirs)&whole != 0
+		if whole != active {
+			t.skipped = t.skipped || active&myUndef != 0
+			p.comparePartly(&t, word.before, word.after, active&^whole, myUndef)
+		}
+	}
+	return t
+}
+
+// compareSpots is count for outputs of which only some bits count.
 func (p *pair) compareSpots() (t tally) {
 	p.eachSpot(func(_ spot, before, after lane.Word) {
 		t.add(before, after)

@@ -11,8 +11,16 @@ func (w *Wave) Scalar(r micro.Reg, words int) lane.Word {
 	if words == 2 {
 		return w.scalarPair(r)
 	}
+	return w.ScalarWord(r)
+}
+
+// ScalarWord reads one scalar word.
+func (w *Wave) ScalarWord(r micro.Reg) lane.Word {
 	return lane.Word{Val: uint64(w.scalars[r]), Undef: uint64(w.undefScalars[r])}
 }
+
+// Define gives a scalar word a value.
+func (w *Wave) Define(r micro.Reg, value uint32) { w.scalars[r], w.undefScalars[r] = value, 0 }
 
 func (w *Wave) scalarPair(r micro.Reg) lane.Word {
 	return lane.Word{Val: joined(w.scalars, r), Undef: joined(w.undefScalars, r)}

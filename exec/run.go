@@ -61,11 +61,26 @@ func (w *Wave) Run(limit int) Stop {
 
 // Step is Run for one micro-operation, which it returns in Stop.Op.
 func (w *Wave) Step(limit int) Stop {
-	if op := w.Next(); w.thread != nil && !op.IsJump() && w.thread.Step(w.pc, w.LDS) {
+	if op := w.Next(); w.thread != nil && op.GoesOn() && w.thread.RunTo(w.pc, w.pc+1, w.LDS) > w.pc {
 		w.pc++
 		return Stop{Op: op}
 	}
 	return w.execute(limit)
+}
+
+// Hurry saves some calls of Step. It may run the ops ahead, up to the first that
+// is part of an instruction whose index is marked.
+func (w *Wave) Hurry(marked []bool) {
+	if w.thread == nil {
+		return
+	}
+	end := w.pc
+	for op := w.Next(); op.GoesOn() && uint(op.Instr) < uint(len(marked)) && !marked[op.Instr]; op = &w.program.Ops[end] {
+		end++
+	}
+	if end > w.pc {
+		w.pc = w.thread.RunTo(w.pc, end, w.LDS)
+	}
 }
 
 // Next is the micro-operation that will run next.

@@ -45,6 +45,7 @@ type Wave struct {
 	undefLanes   []uint64 // by vector register: the lanes with any undefined bit
 	undefBits    []Vec    // by vector register, in the precise engine
 
+	presets             [micro.EndOfPresets - micro.FirstPreset]uint32 // the initial values that code may overwrite
 	initialUndefScalars []uint32
 	initialUndefLanes   []uint64
 	spare               micro.Reg // two vector words past the program's, for results on their way
@@ -92,8 +93,9 @@ func (w *Wave) Load(p *micro.Program) {
 
 	fill(w.initialUndefScalars, allBits)
 	for _, c := range p.ScalarConstants {
-		w.initialUndefScalars[c.Reg] = 0
+		w.scalars[c.Reg], w.initialUndefScalars[c.Reg] = c.Value, 0
 	}
+	copy(w.presets[:], w.scalars[micro.FirstPreset:])
 	fill(w.initialUndefLanes, ^uint64(0))
 	for _, c := range p.VectorConstants {
 		kernel.Splat(w.backend, &w.vectors[c.Reg], c.Value)
@@ -128,9 +130,7 @@ func fill[T any](s []T, value T) {
 // the seed chooses the rubbish in them; 0 gives zeros, and 1 gives ones.
 func (w *Wave) Reset(seed uint64) {
 	w.pc, w.retired, w.pressed = 0, 0, false
-	for _, c := range w.program.ScalarConstants {
-		w.scalars[c.Reg] = c.Value
-	}
+	copy(w.scalars[micro.FirstPreset:], w.presets[:])
 	copy(w.undefScalars, w.initialUndefScalars)
 	copy(w.undefLanes, w.initialUndefLanes)
 	if w.precise {

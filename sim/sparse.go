@@ -30,6 +30,9 @@ type Sparse struct {
 	index   []int32 // open addressing; one more than a position in written
 	shift   uint8   // leaves a place in index of a hash
 	plain   plainAccess
+
+	deferred []deferredStore // later than all that is written
+	staged   [4]exec.Vec
 }
 
 type dword struct {
@@ -39,7 +42,7 @@ type dword struct {
 
 // Reset forgets all stores.
 func (m *Sparse) Reset() {
-	if len(m.written) > 0 {
+	if m.deferred = m.deferred[:0]; len(m.written) > 0 {
 		m.written = m.written[:0]
 		m.reindex(minIndexSize)
 	}
@@ -66,6 +69,11 @@ func (m *Sparse) slot(at Location) *int32 {
 
 // Read is the dword at a location.
 func (m *Sparse) Read(at Location) lane.Word {
+	m.settle()
+	return m.read(at)
+}
+
+func (m *Sparse) read(at Location) lane.Word {
 	if len(m.written) > 0 {
 		if position := *m.slot(at); position != 0 {
 			return lane.Word{Val: uint64(m.written[position-1].value), Undef: uint64(m.written[position-1].undef)}
@@ -98,6 +106,7 @@ func (m *Sparse) makeRoom(a *exec.Access) {
 
 // Written yields the dwords that were stored to, in the order of first stores.
 func (m *Sparse) Written(yield func(Location, lane.Word) bool) {
+	m.settle()
 	for _, d := range m.written {
 		if !yield(d.Location, lane.Word{Val: uint64(d.value), Undef: uint64(d.undef)}) {
 			return
@@ -109,6 +118,8 @@ func (m *Sparse) Written(yield func(Location, lane.Word) bool) {
 // shared memory and in the same order, and to how many dwords. That is the usual
 // outcome of a comparison, and needs no look-ups.
 func (m *Sparse) IsTwinOf(other *Sparse) (dwords int, ok bool) {
+	m.settle()
+	other.settle()
 	if len(m.written) != len(other.written) {
 		return 0, false
 	}
@@ -140,9 +151,9 @@ func (m *Sparse) spanOf(a *exec.Access, n, word int) span {
 func (s span) second() Location { return Location{s.first.Space, s.first.Address + 4} }
 
 func (m *Sparse) readSpan(s span) lane.Word {
-	x := m.Read(s.first)
+	x := m.read(s.first)
 	if s.mask>>32 != 0 {
-		more := m.Read(s.second())
+		more := m.read(s.second())
 		x = lane.Word{Val: x.Val | more.Val<<32, Undef: x.Undef | more.Undef<<32}
 	}
 	return lane.Word{Val: x.Val & s.mask >> s.shift, Undef: x.Undef & s.mask >> s.shift}
@@ -188,6 +199,7 @@ func (m *Sparse) Load(a *exec.Access) error {
 			a.MarkUndefined(word, n, uint32(x.Undef))
 		}
 	}
+	m.settle()
 	isPlain := m.plain.take(a)
 	for word := range a.Words() {
 		if !isPlain {
@@ -197,7 +209,7 @@ func (m *Sparse) Load(a *exec.Access) error {
 			continue
 		}
 		for i, address := range m.plain.addresses[:m.plain.count] {
-			deliver(word, int(m.plain.lanes[i]), m.Read(Location{isa.Global, address + 4*uint64(word)}))
+			deliver(word, int(m.plain.lanes[i]), m.read(Location{isa.Global, address + 4*uint64(word)}))
 		}
 	}
 	return nil
@@ -205,16 +217,23 @@ func (m *Sparse) Load(a *exec.Access) error {
 
 // Store implements exec.Memory.
 func (m *Sparse) Store(a *exec.Access) error {
+	if !m.postpone(a) {
+		m.settle()
+		m.store(a)
+	}
+	return nil
+}
+
+func (m *Sparse) store(a *exec.Access) {
 	if m.makeRoom(a); a.Bytes == 4 && !a.HasUndef && m.plain.take(a) {
 		m.storePlain(&a.Data[0])
-		return nil
+		return
 	}
 	for n := range a.EachLane {
 		for word := range a.Words() {
 			m.writeSpan(m.spanOf(a, n, word), a.Word(word, n))
 		}
 	}
-	return nil
 }
 
 func (m *Sparse) storePlain(data *exec.Vec) {
@@ -236,6 +255,7 @@ func (m *Sparse) storePlain(data *exec.Vec) {
 
 // Update implements exec.Memory.
 func (m *Sparse) Update(a *exec.Access, next func(n int, old lane.Word) lane.Word) error {
+	m.settle()
 	m.makeRoom(a)
 	for n := range a.EachLane {
 		var old lane.Word

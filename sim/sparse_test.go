@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/gcnsim/gcnsim/exec"
+	"github.com/gcnsim/gcnsim/exec/micro"
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/lane"
 )
@@ -79,6 +80,37 @@ func TestRaces(t *testing.T) {
 		if errors.Is(err, ErrRace) != c.races {
 			t.Errorf("%s: got %v", name, err)
 		}
+	}
+}
+
+func TestDeferredStores(t *testing.T) {
+	stored := func(space isa.Space, base uint64, value uint32) *Sparse {
+		memory, a := &Sparse{Initial: filledWithOnes}, strided(space, 7, 0, 4, 4)
+		a.Base, a.Data[0][2], a.Data[0][3] = base, value&0xff, value>>8 // lane 3 is off
+		if err := memory.Store(a); err != nil {
+			t.Fatal(err)
+		}
+		return memory
+	}
+	const private = micro.PrivateAperture << 32
+	for name, c := range map[string]struct {
+		mine, theirs *Sparse
+		same         bool
+	}{
+		"equal":                    {stored(isa.Global, 0, 1), stored(isa.Flat, 0, 1), true},
+		"but for an inactive lane": {stored(isa.Global, 0, 1), stored(isa.Global, 0, 0x101), true},
+		"another value":            {stored(isa.Global, 0, 1), stored(isa.Global, 0, 2), false},
+		"another address":          {stored(isa.Global, 0, 1), stored(isa.Global, 4, 1), false},
+		"none":                     {new(Sparse), new(Sparse), false},
+		"to the stack":             {stored(isa.Flat, private, 1), stored(isa.Flat, private, 1), false},
+		"carried into the stack":   {stored(isa.Flat, private-4, 1), stored(isa.Flat, private-4, 1), false},
+	} {
+		if c.mine.HasSameStoresAs(c.theirs) != c.same {
+			t.Errorf("%s: want %v", name, c.same)
+		}
+	}
+	if got := stored(isa.Global, 0, 5).Read(Location{isa.Global, 8}); got.Val != 5 {
+		t.Errorf("a read after the store gives %#x", got)
 	}
 }
 

@@ -40,6 +40,11 @@ type builder struct {
 	explicit [maxOperands]prog.Operand // scratch space for Define
 
 	allocated bool // operands come from a bank of physical registers, not from the pools
+
+	room struct { // that is enough for most programs
+		pools  [numKinds][16]isa.Reg
+		isRead [typicalInstrs]bool
+	}
 }
 
 // A flag is the latest definition of SCC or VCC. It is marked dead until
@@ -52,16 +57,15 @@ type flag struct {
 // newBuilder starts a function with a random MODE, whose entry block copies
 // its inputs into virtual registers: a few VGPRs and SGPRs, and a lane mask.
 func newBuilder(s draw.Source, t isa.Target) *builder {
-	b := &builder{s: s, menu: menuFor(t), isRead: make([]bool, 0, typicalInstrs)}
+	b := &builder{s: s, menu: menuFor(t)}
+	b.isRead = b.room.isRead[:0]
 	b.Function = prog.NewFunction("generated", t)
 	b.Mode = drawMode(s, unusualModePercent)
 	b.VRegs = make([]*isa.Class, 0, typicalInstrs)
 	b.Blocks[0].Instrs = b.RoomForInstrs(typicalInstrs)
 	b.Blocks[0].LiveIns = make([]isa.Reg, 0, vectorInputs+scalarInputs+1)
-	const poolRoom = 24
-	room := make([]isa.Reg, numKinds*poolRoom)
 	for k := range numKinds {
-		b.pools[k] = room[k*poolRoom : k*poolRoom : (k+1)*poolRoom]
+		b.pools[k] = b.room.pools[k][:0]
 	}
 
 	for i := range vectorInputs {

@@ -35,8 +35,8 @@ type outline uint32
 // outlineOf includes whether in opens a block, so that a move across a boundary shows.
 func outlineOf(in *prog.Instr, opensBlock bool) outline {
 	o := outline(len(in.Op.Name))<<24 | outline(len(in.Ops))<<16
-	for i := range min(len(in.Ops), 3) {
-		o |= outline(in.Ops[i].Reg.File) << (4 + 4*i)
+	if len(in.Ops) > 0 {
+		o |= outline(in.Ops[0].Reg.File) << 8
 	}
 	if opensBlock {
 		o |= 1
@@ -73,25 +73,30 @@ func (c *Change) Find(before, after *prog.Function) {
 func (c *Change) IsEmpty() bool { return c.Before.Count == 0 && c.After.Count == 0 && !c.Reshaped }
 
 func (s *Side) load(f *prog.Function) {
-	s.function, s.Instrs, s.outlines, s.Touched = f, s.Instrs[:0], s.outlines[:0], s.Touched[:0]
+	s.function, s.Count = f, f.NumInstrs()
+	s.Instrs, s.outlines, s.Touched = resized(s.Instrs, s.Count), resized(s.outlines, s.Count), resized(s.Touched, s.Count)
 	s.partner = append(s.partner[:0], make([]int32, len(f.VRegs))...)
+	n := 0
 	for b := range f.Blocks {
 		instrs := f.Blocks[b].Instrs
 		for i := range instrs {
-			s.Instrs, s.outlines, s.Touched = append(s.Instrs, &instrs[i]), append(s.outlines, outlineOf(&instrs[i], i == 0)), append(s.Touched, true)
+			s.Instrs[n], s.outlines[n], s.Touched[n] = &instrs[i], outlineOf(&instrs[i], i == 0), true
+			n++
 		}
 	}
-	s.Count = len(s.Instrs)
 }
+
+func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // nextPair finds the nearest instructions from i and j on that are alike,
 // leaving out the pairs that are nearer than that.
 func (c *Change) nextPair(i, j, nearest int) (skipBefore, skipAfter int, ok bool) {
 	before, after := c.Before.outlines[i:], c.After.outlines[j:]
 	for distance := nearest; distance < lookahead; distance++ {
-		for a := max(0, distance-len(after)+1); a <= min(distance, len(before)-1); a++ {
-			if before[a] == after[distance-a] && c.matches(c.Before.Instrs[i+a], c.After.Instrs[j+distance-a]) {
-				return a, distance - a, true
+		last := min(distance, len(before)-1)
+		for a, x := range before[:last+1] {
+			if b := uint(distance - a); b < uint(len(after)) && x == after[b] && c.matches(c.Before.Instrs[i+a], c.After.Instrs[j+int(b)]) {
+				return a, int(b), true
 			}
 		}
 	}
@@ -105,10 +110,12 @@ func (c *Change) matches(x, y *prog.Instr) bool {
 	if !sameOpcode || x.Flags != y.Flags || len(x.Ops) != len(y.Ops) {
 		return false
 	}
-	before, after := c.Before.function, c.After.function
+	before, after, theirs := c.Before.function, c.After.function, y.Ops[:len(x.Ops)]
 	for n := range x.Ops {
 		var same bool
-		switch a, b := &x.Ops[n], &y.Ops[n]; {
+		switch a, b := &x.Ops[n], &theirs[n]; {
+		case a.Kind|b.Kind == prog.Immediate:
+			same = a.Imm == b.Imm
 		case a.Kind != b.Kind || a.Reg.File != b.Reg.File || a.Sub != b.Sub || (a.Flags^b.Flags)&(prog.Def|prog.Undef) != 0:
 		case a.Kind == prog.Symbolic:
 			same = before.Symbols[a.Imm] == after.Symbols[b.Imm]
@@ -132,7 +139,8 @@ func sameBank(a, b *isa.Class) bool {
 func (c *Change) pair(i, j int) {
 	x, y := c.Before.Instrs[i], c.After.Instrs[j]
 	for n := range x.Ops {
-		if a, b := x.Ops[n].Reg, y.Ops[n].Reg; a.IsVirtual() {
+		if a := &x.Ops[n].Reg; a.File == isa.Virtual {
+			b := &y.Ops[n].Reg
 			if c.Before.partner[a.Index] != b.Index+1 && c.Before.partner[a.Index]|c.After.partner[b.Index] != 0 {
 				return // one register stands for two within this instruction
 			}

@@ -23,6 +23,8 @@ type Source struct {
 	signature signature
 	salt      uint64
 	liveIns   []isa.Reg
+	blank     []Register // the words of the live-ins
+	masks     []int      // where in those a lane mask may start
 	constants []uint32
 	own       [numOwnVectors]exec.Vec // of the function's constants
 	ownReady  [numOwnVectors]bool
@@ -52,6 +54,15 @@ func (s *Source) Start(f *prog.Function) {
 	for _, in := range f.Instrs {
 		s.noteUnlisted(in, &settled)
 		s.noteConstants(in)
+	}
+	s.blank, s.masks = s.blank[:0], s.masks[:0]
+	for _, r := range s.liveIns {
+		if r.File == isa.SGPR && int(r.Words) == f.Target.MaskWords() && r != isa.SCC {
+			s.masks = append(s.masks, len(s.blank))
+		}
+		for word := range int32(r.Words) {
+			s.blank = append(s.blank, Register{Reg: isa.Reg{File: r.File, Index: r.Index + word, Words: 1}})
+		}
 	}
 }
 
@@ -102,18 +113,8 @@ func (s *Source) Input(n int) *Input {
 	state := exec.Mix(s.salt + uint64(n))
 	theme := themes[n%len(themes)]
 	in := &s.current
-	in.Exec, in.Memory, in.Registers = s.execMask(n, state), Memory{Seed: state, Style: theme}, in.Registers[:0]
-	for _, r := range s.liveIns {
-		for word := range int(r.Words) {
-			in.Registers = append(in.Registers, Register{})
-			one := &in.Registers[len(in.Registers)-1]
-			one.Reg = isa.Reg{File: r.File, Index: r.Index + int32(word), Words: 1}
-			s.draw(one, theme, exec.Mix(state+uint64(one.Reg.Index)<<3+uint64(r.File)))
-		}
-		if r.File == isa.SGPR && int(r.Words) == s.function.Target.MaskWords() && r != isa.SCC {
-			s.maybeMask(in.Registers[len(in.Registers)-int(r.Words):], exec.Mix(state-uint64(r.Index)-1))
-		}
-	}
+	in.Exec, in.Memory, in.Registers = s.execMask(n, state), Memory{Seed: state, Style: theme}, append(in.Registers[:0], s.blank...)
+	s.drawRegisters(state, theme)
 	if in.Stack, in.Launch, in.Steps = nil, nil, 0; s.signature.isKnown {
 		s.conform(n, state, theme)
 	}
@@ -155,18 +156,28 @@ func (s *Source) execMask(n int, state uint64) uint64 {
 	return lanes
 }
 
-func (s *Source) draw(r *Register, theme Style, random uint64) {
-	style := theme
-	if other := Style(random >> 8 % uint64(numStyles)); theme != Tiny {
-		style = [4]Style{other, theme, theme, theme}[random&3]
+func (s *Source) drawRegisters(state uint64, theme Style) {
+	registers := s.current.Registers
+	styles, strays := [4]Style{theme, theme, theme, theme}, theme != Tiny
+	for i := range registers {
+		r := &registers[i]
+		random := exec.Mix(state + uint64(r.Reg.Index)<<3 + uint64(r.Reg.File))
+		if strays {
+			styles[0] = Style(random >> 8 % uint64(numStyles))
+		}
+		switch style, index := styles[random&3], int(random>>32%poolSize); {
+		case r.Reg.File != isa.SGPR:
+			if r.Lanes = s.pool[style][index]; r.Lanes == nil {
+				r.Lanes = s.vector(style, index)
+			}
+		case r.Reg.Index == isa.SCC.Index:
+			r.Scalar = uint32(random >> 63)
+		default:
+			r.Scalar = style.value(exec.Mix(random), s.constants)
+		}
 	}
-	switch {
-	case r.Reg.File != isa.SGPR:
-		r.Lanes = s.vector(style, int(random>>32%poolSize))
-	case r.Reg.Index == isa.SCC.Index:
-		r.Scalar = uint32(random >> 63)
-	default:
-		r.Scalar = style.value(exec.Mix(random), s.constants)
+	for _, first := range s.masks {
+		s.maybeMask(registers[first:][:s.function.Target.MaskWords()], exec.Mix(state-uint64(registers[first].Reg.Index)-1))
 	}
 }
 

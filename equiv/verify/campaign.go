@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -115,7 +116,7 @@ func (c *Campaign) Search(ctx context.Context, visit func(*trial.Case) (more boo
 			return nil, err
 		}
 	}
-	report, seen, more := NewReport(), new(recentHashes), true
+	report, seen, more := NewReport(), newRecentHashes(c.Size()), true
 	err := ordered.Map(ctx, c.NumJobs(), c.batches(kernels), c.newWorker, func(cases []judged) error {
 		for i := range cases {
 			if j := &cases[i]; seen.add(j.hash) {
@@ -233,10 +234,16 @@ func countReason(counts *map[string]int, reason string) {
 	(*counts)[reason]++
 }
 
-// recentHashes remembers about a million programs, in constant memory.
-type recentHashes [1 << 20]uint64
+// recentHashes remembers up to about a million programs, in constant memory.
+type recentHashes []uint64
 
-func (r *recentHashes) add(hash uint64) (isNew bool) {
+// newRecentHashes makes room for a campaign of that size, which is 0 if it is not known.
+func newRecentHashes(programs int) recentHashes {
+	const most, slotsForEach = 1 << 20, 16
+	return make(recentHashes, min(slotsForEach*min(cmp.Or(programs, most), most), most))
+}
+
+func (r recentHashes) add(hash uint64) (isNew bool) {
 	slot := &r[hash%uint64(len(r))]
 	isNew, *slot = *slot != hash, hash
 	return isNew

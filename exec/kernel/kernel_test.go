@@ -53,8 +53,8 @@ func runOnThread(backend Backend, lanes int, op micro.Op, r Registers) (ran bool
 	op.Dst, op.Src, op.Cond, op.Flag, op.Lanes = regA, [3]micro.Reg{regA, regB, regC}, regCond, regFlag, regLanes
 	r.Scalars[regLanes], r.Scalars[regLanes+1] = math.MaxUint32, math.MaxUint32
 	thread := NewThread(backend)
-	thread.Load(&micro.Program{Function: &prog.Function{Target: isa.Target{Lanes: lanes}}, Ops: []micro.Op{op}}, r)
-	return thread.Step(0, nil)
+	thread.Load(&micro.Program{Function: &prog.Function{Target: isa.Target{Lanes: lanes}}, Ops: []micro.Op{op, {Kind: micro.Exit}}}, r)
+	return thread.RunTo(0, 1, nil) == 1
 }
 
 func newRegisters() Registers {

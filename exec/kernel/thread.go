@@ -40,7 +40,6 @@ type Thread struct {
 
 	backend  Backend
 	steps    []step
-	single   [2]step // one step, and a way out
 	handlers handlers
 	shuffles map[*micro.Permutation]*shuffle
 	spills   [SpillBytes]byte
@@ -156,8 +155,11 @@ func (t *Thread) Run(pc, retired, limit int, lds *OpenLDS) (nextPC, nowRetired i
 	return pc + enter(t, &t.steps[pc])/stepBytes, t.retired
 }
 
-// Step runs the op at pc, unless it leaves that to the caller. It must be no jump.
-func (t *Thread) Step(pc int, lds *OpenLDS) (ran bool) {
-	t.single[0], t.single[1].handler, t.lds = t.steps[pc], t.handlers.leave, lds
-	return enter(t, &t.single[0]) != 0
+// RunTo is Run that also stops before the op at end. There must be no jump on the way.
+func (t *Thread) RunTo(pc, end int, lds *OpenLDS) (nextPC int) {
+	handler := t.steps[end].handler
+	t.steps[end].handler, t.lds = t.handlers.leave, lds
+	pc += enter(t, &t.steps[pc]) / stepBytes
+	t.steps[end].handler = handler
+	return pc
 }

@@ -25,10 +25,10 @@ func (l *lowerer) block(b int) {
 		if i == terminators {
 			l.feedPhis(Vector)
 		}
-		pending := len(restores)
-		restores = l.restoreExec(restores, first+i)
-		if len(restores) < pending {
-			l.readPhis(first, body, Vector)
+		if pending := len(restores); pending > 0 {
+			if restores = l.restoreExec(restores, first+i); len(restores) < pending {
+				l.readPhis(first, body, Vector)
+			}
 		}
 		l.instruction(first + i)
 		if i >= terminators {
@@ -68,6 +68,9 @@ type restore struct {
 // findRestores hoists each restore to the block's entry, unless the block
 // itself computes its mask.
 func (l *lowerer) findRestores(block *prog.Block, first int32) []restore {
+	if !l.kinds.has(isa.EndCF) && !l.kinds.has(isa.Else) {
+		return nil
+	}
 	var restores []restore
 	for i := range block.Instrs {
 		in := &block.Instrs[i]

@@ -77,8 +77,8 @@ type Op struct {
 	Access *Access
 }
 
-// IsJump reports whether op may go elsewhere than to the next.
-func (op *Op) IsJump() bool { return Jump <= op.Kind && op.Kind <= JumpIfNotZero }
+// GoesOn reports whether the op after this one is the only one that can follow it.
+func (op *Op) GoesOn() bool { return op.Kind != Exit && (op.Kind < Jump || op.Kind > JumpIfNotZero) }
 
 // Result is the register that op writes its value to, with no words if there
 // is none, and whether it writes Flag too.
@@ -144,6 +144,12 @@ const (
 	FrameBase
 	firstScalarTemp
 	firstScalarVariable = firstScalarTemp + numTemps
+)
+
+// The scalars that start with a value, and that something may overwrite, lie between these.
+const (
+	FirstPreset  Reg = isa.NumSGPRs
+	EndOfPresets     = firstScalarTemp
 )
 
 // The physical scalars that lowering names.

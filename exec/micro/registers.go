@@ -136,10 +136,23 @@ func undefined(file File) Reg {
 	return VectorUndefined
 }
 
+// plainPlace has no words unless o is a whole virtual register, as most are.
+func (l *lowerer) plainPlace(o *prog.Operand) Place {
+	if o.Reg.File != isa.Virtual || o.Sub.Words != 0 || o.Sub.Part != isa.Whole {
+		return Place{}
+	}
+	return l.virtual[o.Reg.Index]
+}
+
 // place finds a register operand of the current instruction.
 func (l *lowerer) place(o *prog.Operand) Place {
+	if place := l.plainPlace(o); place.Words > 0 {
+		return place
+	}
 	place, ok := l.locate(o.Reg, o.Sub)
 	switch {
+	case ok && o.Reg.Part|o.Sub.Part == isa.Whole && (o.Reg.File != isa.SGPR || o.Reg.End() <= isa.Null.Index):
+		return place // none of the odd ones
 	case !ok:
 		l.unsupported("%s with an operand that is no register of a known class", l.in.Op.Name)
 	case o.Reg.Part|o.Sub.Part != isa.Whole:
@@ -161,6 +174,9 @@ func (l *lowerer) physical(r isa.Reg) Place {
 
 // read gives the one or two words of a source operand in the wanted file.
 func (l *lowerer) read(file File, o *prog.Operand, words int) Reg {
+	if place := l.plainPlace(o); place.File == file && int(place.Words) == words && o.Flags&prog.Undef == 0 {
+		return place.Reg
+	}
 	switch {
 	case o.IsImm():
 		return l.constant(file, words, uint64(o.Imm))

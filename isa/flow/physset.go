@@ -24,6 +24,12 @@ func span(r isa.Reg) (i int, low, high uint64) {
 
 // Add puts every word of r in s.
 func (s *PhysSet) Add(r isa.Reg) {
+	if r.IsPhysical() {
+		s.add(r)
+	}
+}
+
+func (s *PhysSet) add(r isa.Reg) {
 	i, low, high := span(r)
 	if s[i] |= low; high != 0 {
 		s[i+1] |= high

@@ -36,6 +36,9 @@ func (b *Builder) operands(op *isa.Opcode, explicit []Operand) []Operand {
 // until the block grows again.
 func (b *Builder) Emit(op *isa.Opcode, explicit ...Operand) *Instr {
 	block := &b.Blocks[b.Block]
+	if n := len(block.Instrs); n == cap(block.Instrs) {
+		block.Instrs = append(b.RoomForInstrs(max(2*n, 4)), block.Instrs...)
+	}
 	block.Instrs = append(block.Instrs, Instr{})
 	in := &block.Instrs[len(block.Instrs)-1]
 	b.Fill(in, op, explicit...)

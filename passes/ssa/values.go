@@ -51,8 +51,7 @@ type register struct {
 
 // Analyse indexes f. It fails if f is not in SSA form.
 func Analyse(f *prog.Function) (*Values, error) {
-	const usesPerInstr = 2
-	v := &Values{f: f, regs: make([]register, len(f.VRegs)), uses: make([]Use, 0, usesPerInstr*f.NumInstrs())}
+	v := &Values{f: f, regs: make([]register, len(f.VRegs)), uses: make([]Use, 0, f.NumInstrs()*3/2)}
 	stretch := int32(0)
 	for b := range f.Blocks {
 		stretch++
@@ -76,24 +75,28 @@ func (v *Values) index(in *prog.Instr, site Site) (mayWriteExec bool, err error)
 	v.marksWholeWave = v.marksWholeWave || in.Op.Kind == isa.WholeWaveResult
 	for i := range in.Ops {
 		switch o := &in.Ops[i]; {
-		case o.IsVirtual() && o.IsDef():
+		case o.Reg.File != isa.Virtual:
+			if o.Flags&prog.Def != 0 {
+				mayWriteExec = mayWriteExec || o.Reg.Overlaps(isa.Exec)
+				v.writesMode = v.writesMode || o.Reg == isa.ModeReg
+			}
+		case o.Flags&prog.Def != 0:
 			r := &v.regs[o.Reg.Index]
 			if r.def.stretch != 0 || !o.Sub.IsWhole() {
 				return false, fmt.Errorf("not in SSA form: %v is written more than once, or in part", o.Reg)
 			}
 			r.def = site
-		case o.IsVirtual():
-			v.addUse(&v.regs[o.Reg.Index], Use{Site: site, Operand: int32(i), Sub: o.Sub})
-		case o.IsDef():
-			mayWriteExec = mayWriteExec || o.Reg.Overlaps(isa.Exec)
-			v.writesMode = v.writesMode || o.Reg == isa.ModeReg
+		default:
+			v.addUse(o, site, int32(i))
 		}
 	}
 	return mayWriteExec, nil
 }
 
-func (v *Values) addUse(r *register, use Use) {
-	v.uses = append(v.uses, use)
+func (v *Values) addUse(o *prog.Operand, site Site, operand int32) {
+	v.uses = append(v.uses, Use{})
+	r, use := &v.regs[o.Reg.Index], &v.uses[len(v.uses)-1]
+	use.Site, use.Operand, use.Sub = site, operand, o.Sub
 	if r.last == 0 {
 		r.first = int32(len(v.uses))
 	} else {
