@@ -33,28 +33,34 @@ const (
 // An Operand is one operand of an instruction. It holds no pointers, so that
 // copying and collecting programs is cheap.
 type Operand struct {
+	Tag
+	Sub isa.SubReg
+	Reg isa.Reg
+	Imm int64
+}
+
+// A Tag is the small fields of an Operand. Go keeps a struct in registers only if
+// it has at most four fields, and copying one that was built in memory is slow.
+type Tag struct {
 	Kind    OperandKind
 	Flags   RegFlags
 	TiedDef uint8 // one more than N in "(tied-def N)"; ties that the opcode implies are not recorded
-	Sub     isa.SubReg
-	Reg     isa.Reg
-	Imm     int64
 }
 
 // Use reads a register.
-func Use(r isa.Reg) Operand { return Operand{Kind: Register, Reg: r} }
+func Use(r isa.Reg) Operand { return Operand{Tag: Tag{Kind: Register}, Reg: r} }
 
 // Imm is a number.
 func Imm(value int64) Operand { return Operand{Imm: value} }
 
 // To names a block.
-func To(block int) Operand { return Operand{Kind: BlockRef, Imm: int64(block)} }
+func To(block int) Operand { return Operand{Tag: Tag{Kind: BlockRef}, Imm: int64(block)} }
 
 // SubIndex names a sub-register, as REG_SEQUENCE needs.
-func SubIndex(sub isa.SubReg) Operand { return Operand{Kind: SubRegIndex, Sub: sub} }
+func SubIndex(sub isa.SubReg) Operand { return Operand{Tag: Tag{Kind: SubRegIndex}, Sub: sub} }
 
 // InSlot names a stack slot.
-func InSlot(index int) Operand { return Operand{Kind: StackSlot, Imm: int64(index)} }
+func InSlot(index int) Operand { return Operand{Tag: Tag{Kind: StackSlot}, Imm: int64(index)} }
 
 // With is o with more flags.
 func (o Operand) With(flags RegFlags) Operand {
