@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,68 +11,123 @@ import (
 	"testing"
 
 	"github.com/google/shlex"
+	"github.com/rogpeppe/go-internal/txtar"
+	"github.com/spf13/cobra"
 
 	"github.com/gcnsim/gcnsim/equiv/verify"
 	"github.com/gcnsim/gcnsim/internal/tooltest"
 )
 
 var (
-	codeBlock    = regexp.MustCompile("(?s)```(?:sh|console)\n(.*?)```")
-	shownCommand = regexp.MustCompile(`(?m)^(?:\$ )?(?:go run \./cmd/)?gcnsim (.*)$`)
-	// needsTheReader matches the arguments that stand for the reader's own
-	// files and compiler, or that ask for a long run.
-	needsTheReader = regexp.MustCompile(`[/.]|^(--time|--shard|--dir|--prove|--baseline-llc|replay|report|merge)$`)
+	codeBlock = regexp.MustCompile("(?ms)^```\\w*\n(.*?)^```$")
+	// After a prompt, the lines up to the next one are what the command prints.
+	shownCommand = regexp.MustCompile(`(?m)^(?:go run \./cmd/)?gcnsim (.*)$|^\$ gcnsim (.*)\n((?:[^$].*\n)*)`)
 )
 
-// Every command that the manual shows has valid flags. Those that can run as
-// they stand are run, and must not end in bad usage.
+// The commands of each page are run in order, on few programs, among stand-ins
+// for the reader's files. None may end in bad usage.
 func TestTheCommandsInTheManual(t *testing.T) {
 	pages, _ := filepath.Glob("../../docs/*.md")
-	ran := 0
-	for _, page := range append(pages, "../../README.md") {
-		text, err := os.ReadFile(page)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, block := range codeBlock.FindAllSubmatch(text, -1) {
-			for _, line := range shownCommand.FindAllSubmatch(block[1], -1) {
-				t.Run(string(line[1]), func(t *testing.T) { ran += checkShownCommand(t, string(line[1])) })
-			}
-		}
+	if len(pages) == 0 {
+		t.Fatal("there is no manual")
 	}
-	if ran == 0 {
-		t.Error("no command was run")
+	for _, page := range append(pages, "../../README.md") {
+		t.Run(filepath.Base(page), func(t *testing.T) {
+			text, err := os.ReadFile(page)
+			if err != nil {
+				t.Fatal(err)
+			}
+			enterReadersFolder(t)
+			for _, block := range codeBlock.FindAllStringSubmatch(string(text), -1) {
+				for _, shown := range shownCommand.FindAllStringSubmatch(block[1], -1) {
+					for _, line := range withOtherShards(shown[1] + shown[2]) {
+						checkOutput(t, runShown(t, line), shown[3])
+					}
+				}
+			}
+		})
 	}
 }
 
-func checkShownCommand(t *testing.T, line string) (ran int) {
+func TestEveryCommandHasExamplesThatParse(t *testing.T) {
+	for _, cmd := range newRootCommand().Commands() {
+		if !strings.Contains(cmd.Example, "gcnsim "+cmd.Name()) {
+			t.Errorf("%s has no example", cmd.Name())
+		}
+		for line := range strings.Lines(cmd.Example) {
+			_, args, _ := strings.Cut(line, "gcnsim ")
+			parseShown(t, args)
+		}
+	}
+}
+
+func enterReadersFolder(t *testing.T) {
+	dir := t.TempDir()
+	archive, err := txtar.ParseFile("testdata/reader.txtar")
+	if err == nil {
+		err = errors.Join(txtar.Write(archive, dir), os.CopyFS(filepath.Join(dir, "docs/examples"), os.DirFS("../../docs/examples")))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(dir)
+}
+
+// withOtherShards follows a comment such as "# and 2, 3, 4".
+func withOtherShards(line string) []string {
+	line, others, found := strings.Cut(line, "# and ")
+	lines := []string{line}
+	for shard := range strings.SplitSeq(others, ", ") {
+		if found {
+			lines = append(lines, strings.NewReplacer(" 1/", " "+shard+"/", "part1", "part"+shard).Replace(line))
+		}
+	}
+	return lines
+}
+
+func parseShown(t *testing.T, line string) (*cobra.Command, []string) {
 	args, err := shlex.Split(line)
 	if err != nil {
 		t.Fatal(err)
 	}
 	cmd, flags, err := newRootCommand().Find(args)
 	if err == nil {
-		err = cmd.ParseFlags(flags)
+		err = errors.Join(cmd.ParseFlags(flags), cmd.ValidateArgs(cmd.Flags().Args()))
 	}
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("%s: %v", line, err)
 	}
-	if slices.ContainsFunc(args, needsTheReader.MatchString) {
-		return 0
-	}
-	if i := slices.Index(args, "--llc"); i >= 0 {
-		tooltest.Path(t, args[i+1])
+	return cmd, args
+}
+
+func runShown(t *testing.T, line string) string {
+	cmd, args := parseShown(t, strings.ReplaceAll(line, "build/bin/llc", "llc-22"))
+	for arg, program := range map[string]string{"llc-22": "llc-22", "--prove": "z3"} {
+		if slices.Contains(args, arg) {
+			tooltest.Path(t, program)
+		}
 	}
 	if cmd.Flag("programs") != nil {
-		args = append(args, "--programs", "20")
+		args = append(args, "--programs", "8", "--no-corpus")
 	}
-	t.Chdir(t.TempDir())
 	root, output := newRootCommand(), new(bytes.Buffer)
 	root.SetArgs(args)
 	root.SetOut(output)
 	root.SetErr(output)
 	if execute(t.Context(), root) == verify.StatusUsage {
-		t.Error(strings.TrimSpace(output.String()))
+		t.Errorf("%s: %s", line, output)
 	}
-	return 1
+	return output.String()
+}
+
+// checkOutput takes a line of three dots for any number of lines.
+func checkOutput(t *testing.T, got, shown string) {
+	rest := got
+	for part := range strings.SplitSeq("\n"+shown, "\n...\n") {
+		_, after, found := strings.Cut(rest, strings.TrimPrefix(part, "\n"))
+		if rest = after; !found {
+			t.Errorf("the manual shows\n%s\nbut the output is\n%s", part, got)
+			return
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -54,8 +55,10 @@ func (f *outputFlags) finish(cmd *cobra.Command, report *verify.Report, took tim
 		err = cmp.Or(err, printJSON(cmd, report))
 	} else {
 		p := newPrinter(cmd.OutOrStdout())
-		p.listsStages = f.stages
+		text := bufio.NewWriter(p.Writer)
+		p.Writer, p.listsStages = text, f.stages
 		p.report(report, took)
+		err = cmp.Or(err, text.Flush())
 	}
 	for _, cause := range report.Unread {
 		cmd.PrintErrln("gcnsim:", printable(cause))

@@ -8,6 +8,10 @@ import "runtime"
 // beside what passes through it, so they would otherwise come every few hundred
 // programs. The ballast is never touched, and so takes no memory itself.
 func Ballast() (release func()) {
-	ballast := make([]byte, 32<<20)
+	const size = 32 << 20
+	var ballast []byte
+	if Room() > 16*size { // a limit counts it all the same
+		ballast = make([]byte, size)
+	}
 	return func() { runtime.KeepAlive(ballast) }
 }
