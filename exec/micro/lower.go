@@ -97,9 +97,6 @@ func (p *Program) Lower(f *prog.Function, options Options) error {
 	if l.err != nil {
 		return l.err
 	}
-	if l.NumVectors > MaxVectorWords {
-		return &Unsupported{What: fmt.Sprintf("more words of vector registers than the limit of %d", MaxVectorWords), Pos: f.Pos}
-	}
 	l.resolveJumps()
 	return nil
 }
@@ -131,6 +128,10 @@ func (l *lowerer) list(f *prog.Function) body {
 func (l *lowerer) function() {
 	for _, class := range l.f.VRegs {
 		l.virtual = append(l.virtual, l.placeForClass(class))
+	}
+	if l.NumVectors > MaxVectorWords {
+		l.err = &Unsupported{What: fmt.Sprintf("more words of vector registers than the limit of %d", MaxVectorWords), Pos: l.f.Pos}
+		return
 	}
 	l.namesGOT = slices.ContainsFunc(l.f.Symbols, isGOT)
 	if l.kinds.has(isa.WholeWaveResult) {

@@ -60,13 +60,6 @@ func (s *PhysSet) FirstAbsent(file isa.File) (index int) {
 	return index
 }
 
-// Union adds other to s.
-func (s *PhysSet) Union(other *PhysSet) {
-	for i := range s {
-		s[i] |= other[i]
-	}
-}
-
 // Words yields each word in s as a register: scalars, then VGPRs, then AGPRs.
 func (s *PhysSet) Words(yield func(isa.Reg) bool) {
 	for i, set := range s {
