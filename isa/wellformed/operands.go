@@ -120,12 +120,16 @@ func isAligned(t isa.Target, o *prog.Operand, file isa.File, words int, class *i
 
 func (c *checker) immediate(in *prog.Instr, i int, scalars *bus) {
 	value, slot, t := in.Ops[i].Imm, &in.Op.Slots[i], c.f.Target
+	if slot.Type.Bits == 32 && !isa.Fits(value, 32) {
+		value = int64(int32(value)) // LLVM folds in 64 bits, and encodes the low word
+	}
 	switch accepts := in.Op.AcceptsOn(t, i); {
 	case accepts&isa.AcceptField != 0:
 	case accepts&(isa.AcceptInline|isa.AcceptLiteral) == 0:
 		c.report(OperandKind, "%s cannot be an immediate", slot.Role)
 	case in.Op.Has(isa.AnyImmediate) || !slot.Type.Exists():
 	case accepts&isa.AcceptInline != 0 && (-16 <= value && value <= 64 || t.IsInline(value, slot.Type)):
+	case accepts&isa.AcceptInline != 0 && slot.Type == isa.I16 && t.IsInline(value, isa.I32):
 	case readsHalf(in, slot.Role) && t.IsInline(value, isa.F16):
 	case accepts&isa.AcceptLiteral == 0:
 		c.report(Encoding, "%s takes no literal, and %d is no inline constant", slot.Role, value)
