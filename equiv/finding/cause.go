@@ -53,6 +53,8 @@ func (d *describer) describe() string {
 		return stem(d.misplaced.Name) + " is on the wrong side of a write to EXEC"
 	case d.allocates():
 		return "allocation brings in " + cmp.Or(list(d.addedNames()), "only copies")
+	case d.overwritesRegister(): // what is folded afterwards only follows from that
+		return "a physical register is written again after it is read"
 	}
 	subject, need := d.removedNames(), d.tellingNeed()
 	if need == "" && subject == "" {
@@ -78,7 +80,8 @@ func (d *describer) tellingNeed() string {
 	if d.gainedModifiers() != nil {
 		skipped = d.unwrittenLanes() // which a modifier does not reach
 	}
-	return cmp.Or(d.misreadFloat(), list(d.modifiers(d.idleModifiers)), mode, d.loop(), d.obstacle(), d.liveFlag(), d.keptHighHalf(), skipped, d.partOfConstant())
+	return cmp.Or(d.misreadFloat(), list(d.modifiers(d.idleModifiers)), mode, d.loop(), d.obstacle(), d.liveFlag(),
+		d.keptHighHalf(), skipped, d.partOfConstant())
 }
 
 // removedNames names the operations that are gone, unless others would go the

@@ -133,6 +133,21 @@ func accesses(f *prog.Function, r isa.Reg) (readers, writers int) {
 	return readers, writers
 }
 
+// overwritesRegister looks for a write that nothing reads, to a physical register
+// among virtual ones. Shrinking leaves that only if the pass misuses it.
+func (r *rewrite) overwritesRegister() bool {
+	for i, in := range r.Before.Instrs {
+		if len(r.definition) == 0 || !isGlue(in.Op) || in.Op.NumDefs == 0 || !in.Ops[0].Reg.IsPhysical() || in.Writes(isa.Exec) {
+			continue
+		}
+		reads := func(other *prog.Instr) bool { return other.Reads(in.Ops[0].Reg) }
+		if slices.ContainsFunc(r.Before.Instrs[:i], reads) && !slices.ContainsFunc(r.Before.Instrs[i+1:], reads) {
+			return true
+		}
+	}
+	return false
+}
+
 // keptHighHalf looks for a 16-bit result that leaves the rest of its register
 // alone, where the pass mixes operations.
 func (r *rewrite) keptHighHalf() string {
