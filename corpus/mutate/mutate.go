@@ -37,7 +37,18 @@ const (
 	SiblingOpcode
 	OtherSource
 
-	All Kinds = 1<<iota - 1
+	// The far mutations reach code that no generator writes. They need SSA form,
+	// and use opcodes that only the newest LLVM is sure to have.
+	NewProducer  // compute a source by any operation of the target
+	NewReader    // observe any operation on a result
+	HeldConstant // give a source any bits, built in a register by any means
+	Detour       // pass a source through moves, tuples, lanes or a physical register
+	AnyField     // set op_sel or dst_unused, or the flags of an instruction
+	OtherMode
+	Prune // return fewer results, and drop the code that only the others need
+
+	All = NewProducer - 1 // that are not far
+	Far = Prune<<1 - NewProducer
 )
 
 // A mutation changes the editor's function at or near an instruction. If it
@@ -66,6 +77,13 @@ var mutations = []mutation{
 	{OtherConstant, 6, (*editor).otherConstant},
 	{SiblingOpcode, 5, (*editor).siblingOpcode},
 	{OtherSource, 6, (*editor).otherSource},
+	{NewProducer, 30, (*editor).newProducer},
+	{NewReader, 20, (*editor).newReader},
+	{HeldConstant, 30, (*editor).heldConstant},
+	{Detour, 30, (*editor).detour},
+	{AnyField, 12, (*editor).anyField},
+	{OtherMode, 3, (*editor).otherMode},
+	{Prune, 30, (*editor).prune},
 }
 
 // The search for a mutation that applies is bounded, whatever the function's size.
@@ -81,11 +99,14 @@ func Once(s draw.Source, f *prog.Function) (*prog.Function, bool) { return All.O
 // Once is the package's Once, limited to the mutations in k.
 func (k Kinds) Once(s draw.Source, f *prog.Function) (*prog.Function, bool) {
 	problems := countProblems(f)
-	if f.Unsupported != "" || problems[wellformed.Structure] > 0 || k&All == 0 {
+	if f.Unsupported != "" || problems[wellformed.Structure] > 0 {
 		return f, false
 	}
 	facts := survey(f)
-	if len(facts.sites) == 0 {
+	if !facts.isSSA {
+		k &^= Far
+	}
+	if len(facts.sites) == 0 || k == 0 {
 		return f, false
 	}
 	for range attempts {

@@ -83,6 +83,13 @@ func TestEachMutationOnExamples(t *testing.T) {
 		"constant":          {mutate.OtherConstant, ssa, `V_LSHRREV_B32_e32 16,`},
 		"sibling":           {mutate.SiblingOpcode, ssa, `S_OR_B32 %1, 12`},
 		"source":            {mutate.OtherSource, ssa, `V_MAX_F32_e64 0, %3, 0, %3`},
+		"rare producer":     {mutate.NewProducer, ssa, `V_(MED3_F16|DIV_SCALE_F32|WRITELANE_B32).*\n.*V_MAX_F32`},
+		"new reader":        {mutate.NewReader, ssa, `V_(MIN|MAX)_.* %4\b(?s:.*)SI_RETURN.*implicit`},
+		"held constant":     {mutate.HeldConstant, ssa, `S_BREV_B32.*\n.*S_AND_B32`},
+		"stack address":     {mutate.HeldConstant, ssa, `MOV_B32\w* %stack.0`},
+		"through M0":        {mutate.Detour, ssa, `\$m0 = COPY %1\n.*COPY \$m0\n(?s:.*)\$m0 = COPY`},
+		"through a tuple":   {mutate.Detour, ssa, `INSERT_SUBREG %\d+, %3`},
+		"float flag":        {mutate.AnyField, ssa, `nsz V_MAX_F32`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			const tries = 600
@@ -131,17 +138,51 @@ func TestNothingToMutate(t *testing.T) {
 	}
 }
 
+func TestPruningKeepsOnlyWhatTheRestNeeds(t *testing.T) {
+	for i := range uint64(50) {
+		f := gen.Mix(draw.Seeded(1, i), isa.DefaultTarget)
+		if mutant, ok := mutate.Prune.Once(draw.Seeded(2, i), f); ok && mutant.NumInstrs() < f.NumInstrs()/2 {
+			return
+		}
+	}
+	t.Error("no program was halved")
+}
+
+func TestOtherModeChangesOnlyTheMode(t *testing.T) {
+	f := passtest.Read(t, isa.DefaultTarget, ssa)
+	if mutant, ok := mutate.OtherMode.Once(draw.Seeded(1, 0), f); !ok || mutant.Mode == f.Mode || mir.Body(mutant) != mir.Body(f) {
+		t.Errorf("got %v, MODE %#x in\n%s", ok, mutant.Mode, mir.Body(mutant))
+	}
+}
+
+func TestFarMutationsNeedSSA(t *testing.T) {
+	if mutant, ok := mutate.Far.Once(draw.Seeded(1, 0), passtest.Read(t, isa.DefaultTarget, allocated)); ok {
+		t.Error(mir.Body(mutant))
+	}
+}
+
 func TestMutantsAreNewAndLegal(t *testing.T) {
+	generators := []gen.Generator{gen.Mix, gen.Foldable, gen.ControlFlow, gen.LoweredControlFlow, gen.AllocatedControlFlow}
+	checkMutants(t, mutate.All, generators, passtest.VersionsFor)
+}
+
+func TestFarMutantsAreNewAndLegal(t *testing.T) {
+	generators := []gen.Generator{gen.Mix, gen.Foldable, gen.ControlFlow}
+	checkMutants(t, mutate.Far&^mutate.OtherMode, generators, func(isa.Target) []int { return []int{mir.Newest} })
+}
+
+func checkMutants(t *testing.T, kinds mutate.Kinds, generators []gen.Generator, versions func(isa.Target) []int) {
+	t.Helper()
 	const programsEach, generations = 8, 8
 	for _, target := range passtest.Targets(t) {
 		var sample []*prog.Function
-		for _, generate := range []gen.Generator{gen.Mix, gen.Foldable, gen.ControlFlow, gen.LoweredControlFlow, gen.AllocatedControlFlow} {
+		for _, generate := range generators {
 			for i := range uint64(programsEach) {
 				s := draw.Seeded(1, i)
 				f := generate(s, target)
 				for range generations {
 					text := mir.Body(f)
-					mutant, ok := mutate.Once(s, f)
+					mutant, ok := kinds.Once(s, f)
 					if problems := wellformed.Check(mutant); !ok || problems != nil || mir.Body(f) != text || mir.Body(mutant) == text {
 						t.Fatalf("%v: %v, %v in\n%s", target, ok, problems, mir.Body(mutant))
 					}
@@ -150,7 +191,7 @@ func TestMutantsAreNewAndLegal(t *testing.T) {
 				sample = append(sample, f)
 			}
 		}
-		passtest.LLVMAccepts(t, sample, passtest.VersionsFor(target)...)
+		passtest.LLVMAccepts(t, sample, versions(target)...)
 	}
 }
 

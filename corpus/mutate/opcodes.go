@@ -18,6 +18,8 @@ type vocabulary struct {
 	siblings map[*isa.Opcode][]*isa.Opcode // those with the same operands
 	cousins  map[*isa.Opcode][]*isa.Opcode // the same operation on other types
 	controls [][]isa.DPPCtrl
+	// common and rare are what far mutations may write. No generator writes the rare.
+	common, rare []*isa.Opcode
 }
 
 var (
@@ -28,7 +30,9 @@ var (
 func vocabularyOf(t isa.Target) *vocabulary {
 	known, ok := vocabularies.Load(t)
 	if !ok {
+		common, rare := writable(t)
 		known, _ = vocabularies.LoadOrStore(t, &vocabulary{
+			common: common, rare: rare,
 			siblings: groupBy(t, func(op *isa.Opcode) string {
 				return fmt.Sprint(op.Form, op.Family.IsSALU(), op.Slots, op.Uses, op.Defs)
 			}),

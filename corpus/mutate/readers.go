@@ -196,3 +196,21 @@ func (e *editor) flagEnds(site) bool {
 	})
 	return true
 }
+
+// prune keeps a line of mutants small, since nearly every other mutation adds code.
+func (e *editor) prune(site) bool {
+	const smallEnough = 24
+	if e.exit < 0 || e.NumInstrs() <= smallEnough || e.Blocks[e.exit].FallsThrough() {
+		return false
+	}
+	exit := e.at(site{e.exit, len(e.Blocks[e.exit].Instrs) - 1})
+	results := exit.Ops[len(exit.Op.Slots):]
+	if exit.Op != opReturn && exit.Op.Kind != isa.EndProgram || len(results) < 2 {
+		return false
+	}
+	spared := results[e.s.IntN(len(results))]
+	results = slices.DeleteFunc(results, func(o prog.Operand) bool { return o != spared && e.chance(evenPercent) })
+	exit.Ops = exit.Ops[:len(exit.Op.Slots)+len(results)]
+	flow.RemoveDeadCode(e.Function)
+	return true
+}

@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
@@ -36,6 +37,8 @@ type observer struct {
 	// all has no repeats. atCulprit are those of the instructions that may be
 	// the first to go wrong.
 	all, atCulprit []Feature
+	// outline is the culprit's rewrite without its opcodes, of which one bug has hundreds.
+	outline string
 
 	before, after *prog.Function
 	culprit       string
@@ -47,6 +50,7 @@ func (o *observer) observe(c *trial.Case) {
 	if c.Witness != nil && c.Witness.CulpritChanged {
 		o.culprit = c.Witness.CulpritOpcode
 	}
+	o.outline = ""
 	o.change.Find(c.Before, c.After)
 	before, after := &o.change.Before, &o.change.After
 	var place situation
@@ -97,15 +101,24 @@ func (o *observer) hunk(removed, added []*prog.Instr, place situation) {
 	}
 	for i, in := range added {
 		first := len(o.all)
-		o.rewrite(forerunner(removed, in, len(added)-i), in)
+		old := forerunner(removed, in, len(added)-i)
+		o.rewrite(old, in)
 		o.add(execSituation, uint64(in.Op.Family), uint64(in.Op.Kind), hashOpcode(place.lastWrite), uint64(place.branches))
 		if in.Op.Takes(isa.DPPControl) {
 			o.dpp(in)
 		}
 		if place.pass(in); in.Op.Name == o.culprit {
 			o.atCulprit = append(o.atCulprit, o.all[first:]...)
+			o.outline = outline(old, in)
 		}
 	}
+}
+
+func outline(old, in *prog.Instr) string {
+	op := in.Op
+	selects := op.Takes(isa.DstSel) && in.Field(isa.DstSel) != isa.SelDword
+	return fmt.Sprintf("%d bits%s %b", op.Sig.Dst.Bits, op.Form.Suffix(), bit(op.Family.IsVALU())|bit(op.IsMove())<<1|bit(op.Takes(isa.Old))<<2|
+		bit(in.Field(isa.Clamp) != 0)<<3|bit(in.Field(isa.OMod) != 0)<<4|bit(selects)<<5|bit(op.Flag != nil)<<6|bit(old != nil && old.Op == op)<<7)
 }
 
 // forerunner guesses which removed instruction an added one stands for: a near

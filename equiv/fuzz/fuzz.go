@@ -25,6 +25,7 @@ import (
 	"github.com/gcnsim/gcnsim/equiv/trial"
 	"github.com/gcnsim/gcnsim/equiv/verify"
 	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/mir"
 	"github.com/gcnsim/gcnsim/isa/prog"
 )
 
@@ -74,6 +75,10 @@ func (f *Fuzzer) newSession() (*session, error) {
 	s := &session{Fuzzer: f, given: map[input.Hex]*prog.Function{}, byStrand: make([][]input.Hex, f.NumStrands())}
 	pass := f.Pipelines[0].Passes[0]
 	s.generate, s.mutations = gen.ForPass(pass), gen.MutationsFor(pass)
+	// A pass that assumes too much for some near mutation assumes too much for the far.
+	if compiler := f.Pipelines[0].Compiler; s.mutations == mutate.All && (compiler == nil || compiler.Version >= mir.Newest) {
+		s.mutations |= mutate.Far
+	}
 	for _, seed := range f.Seeds {
 		s.users = append(s.users, s.give(expose.WithResults(seed)))
 	}

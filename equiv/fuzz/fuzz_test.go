@@ -147,6 +147,17 @@ liveins: $vgpr0, $vgpr1
 	}
 }
 
+func TestUnfamiliarRewriteIsShrunkAlthoughItsFeaturesAreExplained(t *testing.T) {
+	const noisy Feature = 1
+	s := (&strand{}).clone()
+	s.Features, s.Symptoms = map[Feature]tally{noisy: {failed: 500, explained: 1}}, map[string]int{"known": 2}
+	s.Suspects = []suspect{{Features: []Feature{noisy}, Outline: "known"}, {Features: []Feature{noisy}, Outline: "new"}}
+	s.Bar = certain / 4
+	if s.rankSuspects(); s.Suspects[0].Outline != "new" || !s.wantsToShrink() || s.Suspects[1].Suspicion >= s.Bar {
+		t.Errorf("%+v", s.Suspects)
+	}
+}
+
 func TestRareFailureOutranksNoisyBug(t *testing.T) {
 	const noisy, bystander, rare Feature = 1, 2, 3
 	s := (&strand{}).clone()

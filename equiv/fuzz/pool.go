@@ -13,6 +13,7 @@ import (
 type parent struct {
 	Program *program  `json:"program"`
 	Novel   []Feature `json:"novel"` // some of those that it was the first to show
+	Size    int       `json:"size,omitempty"`
 	Picks   int       `json:"picks,omitempty"`
 }
 
@@ -22,13 +23,15 @@ const (
 	maxMutations = 24
 )
 
-// staleness grows as a parent's rarest feature gets common, and as it is used.
+// staleness grows as a parent's rarest feature gets common, and as it is used. A
+// long program starts stale: it costs more, and few mutations hit what was new.
 func (s *strand) staleness(p parent) int {
+	const instrsPerPick = 2
 	rarest := math.MaxInt32
 	for _, f := range p.Novel {
 		rarest = min(rarest, s.Features[f].agreed)
 	}
-	return rarest + p.Picks
+	return rarest + p.Picks + p.Size/instrsPerPick
 }
 
 // trimPool drops the stalest parents.

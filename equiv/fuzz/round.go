@@ -138,7 +138,7 @@ func (w *worker) learn(s *strand, p *program, variant int, c *trial.Case) {
 		w.observer.observe(c)
 		if novel := s.note(w.observer.all, true); len(novel) > 0 {
 			if earned.Novel++; len(p.Mutations) < maxMutations && isQuick(c) {
-				s.Pool = append(s.Pool, parent{Program: p, Novel: novel[:min(len(novel), maxNovel)]})
+				s.Pool = append(s.Pool, parent{Program: p, Size: c.Before.NumInstrs(), Novel: novel[:min(len(novel), maxNovel)]})
 			}
 		}
 	case c.Inherited:
@@ -151,6 +151,7 @@ func (w *worker) learn(s *strand, p *program, variant int, c *trial.Case) {
 			w.observer.observe(c)
 			s.note(w.observer.all, false)
 			one.Features, one.AtCulprit = slices.Clone(w.observer.all), slices.Clone(w.observer.atCulprit)
+			one.Outline = w.observer.outline
 		}
 		s.Suspects = append(s.Suspects, one)
 	}

@@ -16,7 +16,7 @@ import (
 type triage struct {
 	Suspects []suspect      `json:"suspects"`           // the most suspicious first
 	Bar      int            `json:"bar"`                // the suspicion that earns a shrink
-	Symptoms map[string]int `json:"symptoms,omitempty"` // how often each was shrunk
+	Symptoms map[string]int `json:"symptoms,omitempty"` // how often each symptom and outline was shrunk
 	Causes   map[string]int `json:"causes,omitempty"`   // by finding: the count of programs when it showed
 }
 
@@ -25,6 +25,7 @@ type suspect struct {
 	Recipe    recipe    `json:"program"`
 	Variant   int       `json:"variant,omitempty"`
 	Symptom   string    `json:"symptom"`
+	Outline   string    `json:"outline,omitempty"`
 	Size      int       `json:"size"`
 	Features  []Feature `json:"features,omitempty"` // none unless it differs
 	AtCulprit []Feature `json:"at_culprit,omitempty"`
@@ -56,7 +57,12 @@ func (s *strand) suspicion(one *suspect) int {
 			unexplained = max(unexplained, t.failureRate()/2)
 		}
 	}
-	return 1 + unexplained*(certain-explained)/certain*3/(3+repeats)
+	// A new bug may sit in a rewrite whose features a known one explains.
+	unfamiliar := 0
+	if one.Outline != "" {
+		unfamiliar = certain / 2 >> (2 * s.Symptoms[one.Outline])
+	}
+	return 1 + max(unfamiliar, unexplained*(certain-explained)/certain*3/(3+repeats))
 }
 
 // rankSuspects weighs the suspects again, by all that is known now.
@@ -75,8 +81,13 @@ func (s *strand) rankSuspects() {
 	s.Suspects = slices.Clone(s.Suspects[:min(len(s.Suspects), maxSuspects)])
 }
 
+// endRound lowers the bar by more if the round was dear beside a shrink, as llc's are.
 func (s *strand) endRound() {
-	s.Bar = s.Bar * 15 / 16
+	if s.Search.Compiler != nil {
+		s.Bar = s.Bar * 13 / 16
+	} else {
+		s.Bar = s.Bar * 15 / 16
+	}
 	s.rankSuspects()
 }
 
@@ -101,7 +112,9 @@ func (w *worker) shrink(ctx context.Context, s *strand) (*finding.Finding, error
 	if err != nil {
 		return nil, err
 	}
-	s.Symptoms[one.Symptom]++
+	if s.Symptoms[one.Symptom]++; one.Outline != "" {
+		s.Symptoms[one.Outline]++
+	}
 	s.explain(one.AtCulprit)
 	if found.Witness != nil {
 		w.observer.observe(&found.Case)
