@@ -46,8 +46,8 @@ const timePerIRByte = time.Millisecond
 func (c *Compiler) Compile(ctx context.Context, file string, ir *llvmir.Module, args ...string) (Output, *Failure, error) {
 	timeout := c.Timeout + time.Duration(len(ir.Text))*timePerIRByte
 	out, err := c.Exec(ctx, []byte(ir.Text), timeout, append(args[:len(args):len(args)], "-o", "-")...)
-	if unknown := c.checkProcessor(out, args); unknown != nil {
-		return out, nil, fmt.Errorf("%s: %w", file, unknown)
+	if reason := c.lacksProcessor(out, args); reason != "" {
+		return out, nil, fmt.Errorf("%s: %s", file, reason)
 	}
 	if err != nil || out.Failure == "" {
 		return out, nil, err

@@ -78,15 +78,15 @@ func diagnose(out Output, input []byte, names []string, timeout time.Duration) *
 	return f
 }
 
-// checkProcessor notices that llc has only warned of an unknown processor, and
+// lacksProcessor notices that llc has only warned of an unknown processor, and
 // gone on with a generic one. Whatever came of that is no evidence.
-func (c *Compiler) checkProcessor(out Output, args []string) error {
+func (c *Compiler) lacksProcessor(out Output, args []string) (reason string) {
 	for _, arg := range args {
 		if name, ok := strings.CutPrefix(arg, "-mcpu="); ok && strings.Contains(out.Stderr, "'"+name+"' is not a recognized processor") {
-			return fmt.Errorf("%s, which is LLVM %d, does not know the processor %s", c.Path, c.Version, name)
+			return fmt.Sprintf("%s, which is LLVM %d, does not know the processor %s", c.Path, c.Version, name)
 		}
 	}
-	return nil
+	return ""
 }
 
 // functionAt is the index of the function that a line of input belongs to, or -1.

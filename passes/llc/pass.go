@@ -189,8 +189,8 @@ func (c *Compiler) compile(ctx context.Context, functions []*prog.Function, args
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := c.checkProcessor(out, args); err != nil {
-		return nil, &fault{outcome: passes.Refused, reason: err.Error(), isTarget: true}, nil
+	if reason := c.lacksProcessor(out, args); reason != "" {
+		return nil, &fault{outcome: passes.Refused, reason: reason, isTarget: true}, nil
 	}
 	if out.Failure != "" {
 		return nil, diagnose(out, input, names, timeout), nil

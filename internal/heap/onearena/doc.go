@@ -1,4 +1,4 @@
-// Package onearena, once imported, lets the program run under "ulimit -v".
+// Package onearena lets a program that imports it run under "ulimit -v".
 //
 // The flag library imports net, which links in glibc wherever there is a C
 // compiler, and glibc reserves 64 MiB of addresses for each thread. It can be
