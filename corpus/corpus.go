@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/flow"
 	"github.com/gcnsim/gcnsim/isa/mir"
 	"github.com/gcnsim/gcnsim/isa/prog"
 	"github.com/gcnsim/gcnsim/isa/wellformed"
@@ -21,18 +22,6 @@ var kernelFiles embed.FS
 // is known to miscompile.
 const reproducers = "kernels/llvm"
 
-// tooEarlyFor tells code of an earlier stage, for the passes of LLVM's that do
-// not refuse it themselves.
-var tooEarlyFor = map[string]func(*prog.Function) bool{
-	"postrapseudos": hasVirtuals, "si-pre-emit-peephole": hasVirtuals, "si-lower-control-flow": hasPHIs,
-}
-
-func hasVirtuals(f *prog.Function) bool { return len(f.VRegs) > 0 }
-
-func hasPHIs(f *prog.Function) bool {
-	return slices.ContainsFunc(f.Blocks, func(b prog.Block) bool { return b.FirstNonPhi() > 0 })
-}
-
 // Kernels are the embedded functions that a target can run: those that need no
 // opcode, DPP control or wave size that it lacks. The caller may change them.
 func Kernels(t isa.Target) ([]*prog.Function, error) {
@@ -40,16 +29,14 @@ func Kernels(t isa.Target) ([]*prog.Function, error) {
 	return slices.DeleteFunc(all, isMalformed), err
 }
 
-// ForPass is the kernels that suit a pass and, for one of LLVM's, its
-// reproducers. Those are at the stage of their own pass, so no other gets them.
-func ForPass(name string, t isa.Target) ([]*prog.Function, error) {
+// ForPass is the kernels that have reached the stage that a pass takes and, for
+// one of LLVM's, its reproducers. No other pass gets those.
+func ForPass(name string, stage prog.Stage, t isa.Target) ([]*prog.Function, error) {
 	kernels, err := Kernels(t)
 	if err != nil {
 		return nil, err
 	}
-	if isTooEarly := tooEarlyFor[name]; isTooEarly != nil {
-		kernels = slices.DeleteFunc(kernels, isTooEarly)
-	}
+	kernels = slices.DeleteFunc(kernels, func(f *prog.Function) bool { return flow.StageOf(f) < stage })
 	files, err := fs.Glob(kernelFiles, reproducers+"/*/*.mir")
 	if err != nil {
 		return nil, err

@@ -71,7 +71,7 @@ func TestOurPassesKeepTheReproducers(t *testing.T) {
 	agreed := 0
 	for _, b := range builtin.All() {
 		for _, target := range passtest.Targets(t) {
-			functions, err := corpus.ForPass(b.LLVMName, target)
+			functions, err := corpus.ForPass(b.LLVMName, prog.SSA, target)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -95,7 +95,7 @@ func TestOurPassesKeepTheReproducers(t *testing.T) {
 }
 
 func TestALatePassGetsNoVirtualRegisters(t *testing.T) {
-	functions, err := corpus.ForPass("postrapseudos", isa.DefaultTarget)
+	functions, err := corpus.ForPass("postrapseudos", prog.Late, isa.DefaultTarget)
 	if err != nil || len(functions) == 0 || slices.ContainsFunc(functions, func(f *prog.Function) bool { return len(f.VRegs) > 0 }) {
 		t.Errorf("got %d functions, %v", len(functions), err)
 	}
@@ -111,7 +111,7 @@ func TestOnlyItsOwnPassMeetsAReproducer(t *testing.T) {
 		{"machine-sink", isa.DefaultTarget, false},
 		{"machine-cse", passtest.Target(t, "gfx1030"), false}, // another wave size
 	} {
-		functions, err := corpus.ForPass(c.pass, c.target)
+		functions, err := corpus.ForPass(c.pass, prog.SSA, c.target)
 		if got := slices.ContainsFunc(functions, func(f *prog.Function) bool { return f.Name == "dpp_commuted" }); err != nil || got != c.want {
 			t.Errorf("%s on %v: got %v, %v", c.pass, c.target, got, err)
 		}

@@ -27,8 +27,8 @@ func (b *builder) toTwoAddress() {
 }
 
 // assignRegisters gives every virtual register a physical one of its own, and
-// reports whether there were enough.
-func (b *builder) assignRegisters() bool {
+// reports whether there were enough among the VGPRs and that many SGPRs.
+func (b *builder) assignRegisters(sgprs int) bool {
 	b.toTwoAddress()
 	next := map[isa.File]int{isa.SGPR: firstFreeSGPR, isa.VGPR: firstFreeVGPR}
 	assigned := make([]isa.Reg, len(b.VRegs))
@@ -48,5 +48,5 @@ func (b *builder) assignRegisters() bool {
 		}
 	}
 	b.VRegs = nil
-	return next[isa.SGPR] <= sgprsOfEveryTarget && next[isa.VGPR] <= isa.NumVGPRs
+	return next[isa.SGPR] <= sgprs && next[isa.VGPR] <= isa.NumVGPRs
 }

@@ -66,8 +66,12 @@ var abiWithStack = &prog.ABI{ScratchRsrc: isa.S(sgprsOfEveryTarget-4, 4), StackP
 // AllocatedControlFlow is LoweredControlFlow on physical registers, with more
 // ways to switch EXEC.
 func AllocatedControlFlow(s draw.Source, t isa.Target) *prog.Function {
+	return allocatedWithin(s, t, sgprsOfEveryTarget)
+}
+
+func allocatedWithin(s draw.Source, t isa.Target, sgprs int) *prog.Function {
 	for {
-		if b := newBuilder(s, t).lowered().write(allocatedMixture); b.assignRegisters() {
+		if b := newBuilder(s, t).lowered().write(allocatedMixture); b.assignRegisters(sgprs) {
 			return b.withLiveIns()
 		}
 	}

@@ -25,16 +25,11 @@ var generators = map[string]Generator{
 	"optimize-exec-masking": AllocatedControlFlow,
 }
 
-// ForPass is the generator that suits a pass, by our name for it or LLVM's.
-// A pass with no generator of its own gets Mix.
+// ForPass is the generator that suits a pass, by our name for it or LLVM's. A pass
+// with no generator of its own gets SSA code.
 func ForPass(name string) Generator {
-	if m, ok := llvmGenerators[name]; ok {
-		return m.generate
-	}
-	if generate, ok := generators[name]; ok {
-		return generate
-	}
-	return Mix
+	generate, _ := ForStage(name, prog.SSA)
+	return generate
 }
 
 // Mix makes straight-line SSA code from the target's whole ALU.

@@ -1,6 +1,9 @@
 package gen
 
-import "github.com/gcnsim/gcnsim/corpus/mutate"
+import (
+	"github.com/gcnsim/gcnsim/corpus/mutate"
+	"github.com/gcnsim/gcnsim/isa/prog"
+)
 
 // LLVM's passes match more than ours of the same purpose, and llc costs far
 // more than a mutation, so they have generators of their own.
@@ -36,10 +39,24 @@ var llvmGenerators = map[string]mutating{
 	"postrapseudos":                   mutated(mutate.All, source{1, pseudoShapes.allocated}),
 }
 
-// MutationsFor are the mutations that keep a program within what a pass assumes.
-func MutationsFor(name string) mutate.Kinds {
-	if m, ok := llvmGenerators[name]; ok {
-		return m.kinds
+// byStage serves the passes that have no generator of their own.
+var byStage = [...]mutating{
+	prog.SSA:         mutated(keepingExec, source{2, Mix}, source{1, withBallots(merging.generate)}, source{1, withBallots(sinking.generate)}),
+	prog.WithoutPHIs: mutated(keepingExec, source{1, ControlFlowWithoutPHIs}),
+	prog.TwoAddress:  mutated(keepingExec, source{1, TwoAddressControlFlow}),
+	prog.Allocated:   mutated(mutate.All, source{1, allocatedMix}),
+	prog.Late:        mutated(mutate.All, source{1, lateMix}),
+}
+
+// ForStage is ForPass for a pass that takes code of that stage. It also gives the
+// mutations that keep a program within what the pass assumes.
+func ForStage(name string, stage prog.Stage) (Generator, mutate.Kinds) {
+	if generate, ok := generators[name]; ok {
+		return generate, mutate.All
 	}
-	return mutate.All
+	m, ok := llvmGenerators[name]
+	if !ok {
+		m = byStage[stage]
+	}
+	return m.generate, m.kinds
 }

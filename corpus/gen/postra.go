@@ -265,3 +265,27 @@ func (b *builder) indexedTwice() {
 		}
 	}
 }
+
+// allocatedMix makes allocated code with a stack, for a prologue to save registers on.
+func allocatedMix(s draw.Source, t isa.Target) *prog.Function {
+	const returnAddress = 30 // and the stack's registers follow it
+	controlFlow := func(s draw.Source, t isa.Target) *prog.Function { return allocatedWithin(s, t, returnAddress) }
+	f := draw.OneOf(s, controlFlow, controlFlow, copyShapes.allocated, branchShapes.allocated)(s, t)
+	f.ABI = abiWithStack
+	return f
+}
+
+// lateMix is allocatedMix as the optimisation of EXEC masking leaves it.
+func lateMix(s draw.Source, t isa.Target) *prog.Function {
+	f := allocatedMix(s, t)
+	for _, in := range f.Instrs {
+		in.Op = in.Op.AsOrdinary()
+	}
+	return f
+}
+
+// copyShapes are for the passes that forward, delete and reorder copies.
+var copyShapes = shapes{
+	{60, (*builder).physicalCopy},
+	{40, func(b *builder) { b.steps(draw.Between(b.s, 1, 3)) }},
+}

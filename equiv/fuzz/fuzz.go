@@ -68,13 +68,13 @@ type session struct {
 	users     []input.Hex   // those that are no kernels
 }
 
-func (f *Fuzzer) newSession() (*session, error) {
+func (f *Fuzzer) newSession(ctx context.Context) (*session, error) {
 	if n := f.NumStrands(); n < f.Shard.Count() || n > MaxStrands {
 		return nil, fmt.Errorf("the strands must number from %d, one for each shard, to %d", f.Shard.Count(), MaxStrands)
 	}
 	s := &session{Fuzzer: f, given: map[input.Hex]*prog.Function{}, byStrand: make([][]input.Hex, f.NumStrands())}
-	pass := f.Pipelines[0].Passes[0]
-	s.generate, s.mutations = gen.ForPass(pass), gen.MutationsFor(pass)
+	pass, stage := f.Pipelines[0].Passes[0], f.Pipelines[0].Stage(ctx)
+	s.generate, s.mutations = gen.ForStage(pass, stage)
 	// A pass that assumes too much for some near mutation assumes too much for the far.
 	if compiler := f.Pipelines[0].Compiler; s.mutations == mutate.All && (compiler == nil || compiler.Version >= mir.Newest) {
 		s.mutations |= mutate.Far
@@ -85,7 +85,7 @@ func (f *Fuzzer) newSession() (*session, error) {
 	if f.NoCorpus {
 		return s, nil
 	}
-	kernels, err := corpus.ForPass(f.Pipelines[0].Passes[0], f.Target)
+	kernels, err := corpus.ForPass(pass, stage, f.Target)
 	for _, kernel := range kernels {
 		s.give(kernel)
 	}
@@ -142,7 +142,7 @@ func (f *Fuzzer) search() (s Search, err error) {
 
 // Run goes on with the search in a folder. The end of the context is no error.
 func (f *Fuzzer) Run(ctx context.Context, folder *Folder) error {
-	session, err := f.newSession()
+	session, err := f.newSession(ctx)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@
 package trial
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -106,6 +107,15 @@ func LLVMName(name string) string {
 func FromRunLine(line runline.Line, compiler *llc.Compiler) (Pipeline, error) {
 	pass, err := compiler.RunLinePass(line)
 	return Pipeline{Spec: Spec{Passes: line.RunPasses, Flags: line.Flags}, Pass: pass, Compiler: compiler}, err
+}
+
+// Stage is that of the code that p needs. Built-in passes refuse what is too
+// early by themselves, so for them it is the first.
+func (p Pipeline) Stage(ctx context.Context) prog.Stage {
+	if p.Compiler == nil {
+		return prog.SSA
+	}
+	return p.Compiler.StageOf(ctx, p.Passes[0], p.Flags...)
 }
 
 // Slice is the pipeline of the passes from one index up to another.

@@ -94,7 +94,7 @@ func (r *Runner) Judge(p Pipeline, before *prog.Function, result passes.Result, 
 	switch result.Outcome {
 	case passes.Done:
 		c.Result = r.Checker.Check(before, result.After, first...)
-		r.excuseAllocator(&c)
+		r.excuseIllegalInput(&c)
 		c.AdmitUnmodelled(result.Unmodelled)
 		if c.Verdict == equiv.Unchanged && p.Compiler == nil {
 			c.nameUnknownOpcode()

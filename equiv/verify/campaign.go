@@ -110,14 +110,17 @@ func (c *Campaign) Run(ctx context.Context) (*Report, error) {
 // case to visit, in order, and ends with the batch in which that wants no more.
 func (c *Campaign) Search(ctx context.Context, visit func(*trial.Case) (more bool)) (*Report, error) {
 	var kernels []*prog.Function
+	name, stage := c.Pipelines[0].Passes[0], c.Pipelines[0].Stage(ctx)
+	generate, _ := gen.ForStage(name, stage)
 	if !c.NoCorpus {
 		var err error
-		if kernels, err = corpus.ForPass(c.Pipelines[0].Passes[0], c.Target); err != nil {
+		if kernels, err = corpus.ForPass(name, stage, c.Target); err != nil {
 			return nil, err
 		}
 	}
 	report, seen, more := NewReport(), newRecentHashes(c.Size()), true
-	err := ordered.Map(ctx, c.NumJobs(), c.batches(kernels), c.newWorker, func(cases []judged) error {
+	newWorker := func() worker { return c.newWorker(generate) }
+	err := ordered.Map(ctx, c.NumJobs(), c.batches(kernels), newWorker, func(cases []judged) error {
 		for i := range cases {
 			if j := &cases[i]; seen.add(j.hash) {
 				report.Add(j.totals)
@@ -171,12 +174,14 @@ func (c *Campaign) batches(kernels []*prog.Function) iter.Seq[batch] {
 	}
 }
 
-func (c *Campaign) newWorker() func(context.Context, batch) ([]judged, error) {
+type worker = func(context.Context, batch) ([]judged, error)
+
+func (c *Campaign) newWorker(generate gen.Generator) worker {
 	options := c.Options.Options
 	if c.Pipelines[0].Compiler != nil {
 		options.Replays = max(options.Replays, 1) // cheap beside llc
 	}
-	runner, generate := trial.NewRunner(options), gen.ForPass(c.Pipelines[0].Passes[0])
+	runner := trial.NewRunner(options)
 	return func(ctx context.Context, b batch) ([]judged, error) {
 		functions := b.kernels
 		for index := b.first; index < b.end; index++ {
