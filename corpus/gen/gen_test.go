@@ -7,6 +7,7 @@ import (
 	"github.com/gcnsim/gcnsim/internal/passtest"
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/mir"
+	"github.com/gcnsim/gcnsim/isa/prog"
 	"github.com/gcnsim/gcnsim/isa/wellformed"
 )
 
@@ -42,7 +43,7 @@ func TestALUProgramsAreWellFormed(t *testing.T) {
 
 func TestForPassTakesOurNamesAndLLVMs(t *testing.T) {
 	hash := func(generate Generator) uint64 { return generate(draw.Seeded(1, 0), isa.DefaultTarget).Hash() }
-	for name, want := range map[string]Generator{"dpp-combine": DPP, "fold-operands": Foldable, "machine-cse": llvmGenerators["machine-cse"].generate, "unheard-of": Mix} {
+	for name, want := range map[string]Generator{"dpp-combine": DPP, "fold-operands": Foldable, "machine-cse": llvmGenerators["machine-cse"].generate, "unheard-of": byStage[prog.SSA].generate} {
 		if hash(ForPass(name)) != hash(want) {
 			t.Errorf("%s gets the wrong generator", name)
 		}

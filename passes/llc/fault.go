@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -117,8 +118,22 @@ func (p *pass) blame(ctx context.Context, j job, f *fault) error {
 			f.outcome = passes.Refused
 		}
 	}
+	if f.outcome == passes.Crashed && !f.timedOut && p.lacksEncoding(ctx, j.before) {
+		f = refusal(errors.New("this llc has no encoding for one of its instructions on the target"))
+	}
 	*j.result = passes.Result{Outcome: f.outcome, Reason: f.reason, Hung: f.timedOut}
 	return nil
+}
+
+// lacksEncoding reports whether allocated code has an opcode that llc's verifier
+// accepts, but that it never selects for the target. Passes that ask for the size
+// of such an instruction crash.
+func (c *Compiler) lacksEncoding(ctx context.Context, f *prog.Function) bool {
+	if f.HasVirtuals() {
+		return false
+	}
+	_, emitting, _ := c.compile(ctx, []*prog.Function{f}, []string{"-start-after=" + lastMachinePass})
+	return emitting != nil && strings.Contains(emitting.reason, "doesn't have a target-specific version")
 }
 
 // An UnusableError says that a compiler works, but cannot run a pass on any function.

@@ -116,6 +116,13 @@ func TestFailuresAreNarrowedAndClassified(t *testing.T) {
 	}
 }
 
+func TestACrashOnWhatLLCCannotEncodeIsNoFinding(t *testing.T) {
+	f := passtest.Read(t, passtest.Target(t, "gfx1100"), "bb.0:\n  liveins: $vgpr0\n  $vgpr0 = V_ALIGNBIT_B32_e64 $vgpr0, $vgpr0, 3, implicit $exec\n  S_ENDPGM 0\n")
+	if result := run(t, open(t, "llc-22").Pass([]string{"branch-relaxation"}), f)[0]; result.Outcome != passes.Refused || !strings.Contains(result.Reason, "no encoding") {
+		t.Errorf("got %+v", result)
+	}
+}
+
 func TestCrashesAndHangsThatNameNoFunction(t *testing.T) {
 	for action, want := range map[string]string{"kill -SEGV $$": "segmentation fault", "sleep 60": "hung"} {
 		c := open(t, script(t, answerVersion+`in=$(cat); case "$in $*" in *"S_NOP 7"*-run-pass=p*) `+action+`;; esac; printf '%s\n' "$in"`))
