@@ -31,13 +31,15 @@ type memoryOp struct {
 var (
 	memoryName = regexp.MustCompile(`^(S_BUFFER|S|FLAT|GLOBAL|SCRATCH|T?BUFFER|DS)_(?:ATOMIC_)?(COND_SUB|SUB_CLAMP|PK_ADD|[A-Z]+)(2ST64|2)?(?:_RTN)?(?:_(\w+))?$`)
 	sizeName   = regexp.MustCompile(`^(?:([SU]?)(BYTE|SHORT)|DWORD(?:X(\d+))?|([BIUF]|BF)(\d+)|(X2)|FORMAT_([XYZW]+))`)
-	verbs      = strings.NewReplacer("READ", "LOAD", "WRITE", "STORE", "WRXCHG", "SWAP", "CMPSTORE", "CMPSWAP", "SUB_CLAMP", "CSUB")
+	// LDS and ADDTID only change where the data goes.
+	placeName = strings.NewReplacer("_LDS", "", "_ADDTID", "")
+	verbs     = strings.NewReplacer("READ", "LOAD", "WRITE", "STORE", "WRXCHG", "SWAP", "CMPSTORE", "CMPSWAP", "SUB_CLAMP", "CSUB")
 )
 
 func (m *memoryOp) has(part string) bool { return strings.Contains(m.name+"_", "_"+part+"_") }
 
 func parseMemoryOp(name string) *memoryOp {
-	parts := memoryName.FindStringSubmatch(name)
+	parts := memoryName.FindStringSubmatch(placeName.Replace(name))
 	m := &memoryOp{name: name, family: strings.TrimPrefix(parts[1], "T"), verb: verbs.Replace(parts[2]), bytes: 4}
 	switch size := sizeName.FindStringSubmatch(parts[4]); {
 	case size == nil:
@@ -83,6 +85,7 @@ func (m *memoryOp) update(old, data, second uint64) uint64 {
 		"CMPSWAP": pick(old == second, data, old), "CMPST": pick(old == data, second, old),
 		"CSUB": pick(old < data, 0, old-data), "COND_SUB": pick(old >= data, old-data, old),
 		"FADD": sum, "FMIN": pick(number(data) < number(old), data, old), "FMAX": pick(number(data) > number(old), data, old),
+		"WRAP": pick(old >= data, old-data, old+second), "FCMPST": pick(number(old) == number(data), second, old),
 		"FCMPSWAP": pick(number(old) == number(second), data, old),
 		"PK_ADD_F16": pairwise(func(a, b uint16) uint16 {
 			return float16.Fromfloat32(float16.Frombits(a).Float32() + float16.Frombits(b).Float32()).Bits()
@@ -103,6 +106,7 @@ const (
 	testLanes                    = 5
 	laneSpacing                  = 0x1000
 	vectorHigh, scalarBase       = 7, 0x9_0004_0000
+	testM0                       = 0x840
 	bufferStride                 = 3
 	testSOffset, offset, offset1 = 0x200, 16, 3
 )
@@ -112,6 +116,12 @@ func (m *memoryOp) address(target isa.Target, n int) (isa.Space, uint64) {
 	low := uint64(n) * laneSpacing
 	wide := vectorHigh<<32 | low
 	only := func(condition bool, x uint64) uint64 { return x * uint64(ifElse(condition, 1, 0)) }
+	switch {
+	case m.has("ADDTID") && m.family == "DS":
+		return isa.Local, testM0 + offset + 4*uint64(n)
+	case m.has("ADDTID"):
+		return isa.Global, only(m.has("SADDR"), scalarBase) + offset + 4*uint64(n)
+	}
 	switch m.family {
 	case "DS":
 		return isa.Local, low + offset*uint64(max(m.stride, 1))
@@ -183,6 +193,11 @@ func (m *memoryOp) run(memory byteMemory, target isa.Target, n int) []byte {
 		if memory.write(space, address, data[0][:m.bytes]); m.stride != 0 {
 			memory.write(space, second, data[1][:m.bytes])
 		}
+	case m.verb == "SWAP" && m.stride != 0:
+		old = append(old[:m.bytes], memory.read(space, second, m.bytes)[:m.bytes]...)
+		memory.write(space, address, data[0][:m.bytes])
+		memory.write(space, second, data[1][:m.bytes])
+		return old
 	case m.verb != "LOAD":
 		mask := uint64(1)<<(8*m.bytes) - 1
 		memory.write(space, address, binary.LittleEndian.AppendUint64(nil, m.update(word(old), word(data[0])&mask, word(data[1])&mask))[:m.bytes])
@@ -238,6 +253,7 @@ func (m *memoryOp) setInputs(w *exec.Wave, in *prog.Instr, target isa.Target) {
 	setLanes(w, isa.V(2, 1), func(n uint32) uint32 { return n * laneSpacing })
 	setLanes(w, isa.V(3, 1), always(ifElse(m.has("BOTHEN"), 4*vectorHigh, vectorHigh)))
 	setLanes(w, isa.V(16, 1), always(previous))
+	setScalars(w, int(isa.M0.Index), testM0|1<<20)
 	setScalars(w, 4, scalarBase&math.MaxUint32, scalarBase>>32)
 	setScalars(w, 8, scalarBase&math.MaxUint32, scalarBase>>32|bufferStride<<16, 1<<20, indexOnlyCheck, testSOffset)
 	for which, role := range []isa.Role{isa.Data0, isa.Data1} {
@@ -260,6 +276,9 @@ func (m *memoryOp) compare(t *testing.T, engine string, w *exec.Wave, in *prog.I
 	target, memory, reference := w.Program().Function.Target, w.Memory.(*sim.Sparse), byteMemory{}
 	for n := range lanes {
 		result := m.run(reference, target, n)
+		if m.has("LDS") {
+			reference.write(isa.Local, testM0+offset+uint64(n)*uint64(ifElse(m.bytes > 4, 16, 4)), result)
+		}
 		for i := 0; in.Op.Takes(isa.Dst) && i < len(result)/4; i++ {
 			dst := in.Ops[0].Reg
 			got := w.Scalar(micro.Reg(int(dst.Index)+i), 1)
@@ -287,12 +306,12 @@ func (m *memoryOp) compare(t *testing.T, engine string, w *exec.Wave, in *prog.I
 
 func TestEveryMemoryRow(t *testing.T) {
 	var targets []isa.Target
-	for _, name := range []string{"gfx900", "gfx700", "gfx803", "gfx942", "gfx1030", "gfx1100", "gfx1200"} {
+	for _, name := range []string{"gfx900", "gfx700", "gfx803", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1200"} {
 		targets = append(targets, targetNamed(t, name))
 	}
 	var p micro.Program
 	for i, op := range isa.Opcodes() {
-		if op.Memory == nil {
+		if op.Memory == nil || op.Memory.CountsLanes { // which have cases of their own
 			continue
 		}
 		for !targets[i%len(targets)].Is(op.On) {

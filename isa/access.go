@@ -26,8 +26,10 @@ type Access struct {
 
 	// PairStride is the unit, in bytes, of the two offsets of an LDS
 	// instruction that moves two elements.
-	PairStride int
-	Addressing Addressing
+	PairStride  int
+	Addressing  Addressing
+	ByLane      bool // each lane goes to the dword after that of the lane before
+	CountsLanes bool // an atomic that happens once, with the number of active lanes for its data
 
 	// Flushing stands in for an atomic's Func where single denormals are
 	// flushed: in LDS if MODE says so, and elsewhere always, before gfx12.

@@ -43,7 +43,7 @@ func (r *Row) familiesWith(form Form) Arch {
 		return on & GFX11Up
 	case form == DPP && r.Family != VOPC && isWide:
 		return on & CDNA2Up
-	case isWide:
+	case isWide && !r.Has(NoDstSel):
 		return 0
 	case form == DPP:
 		return on & GFX8Up
@@ -72,6 +72,7 @@ func (r *Row) opcode(form Form, on Arch, slots []Slot) *Opcode {
 			op.NumDefs++
 		}
 	}
+	op.ModifiesSources = op.Takes(Mods0) || op.Takes(Mods2) || r.Sig.Src[0].IsFloat()
 	op.deriveImplicitOperands()
 	return op
 }
@@ -141,6 +142,8 @@ func (r *Row) vectorSlots(form Form) []Slot {
 		l.add(r.takesModifiers(form, i), r.modifiers(i))
 		l.add(true, r.vectorSource(form, i))
 	}
+	// The third bit of op_sel helps to choose a byte even if there is no third source.
+	l.add(r.Sig.Dst == I8 && r.Has(HasOpSel) && r.Sig.NumSources() == 2, field(Mods2))
 	l.add(isLong && r.Cond == CondMask && !r.Has(ImplicitVCC), sgpr(MaskSrc, Mask))
 	switch {
 	case isLong:
@@ -157,10 +160,16 @@ func (r *Row) hasFloatResult() bool { return !r.Has(RawFloats) && r.Sig.Dst.IsFl
 func (r *Row) addLongFields(l *layout) {
 	isFloat := !r.Has(RawFloats|NoClamp) && (r.Sig.Dst.IsFloat() || r.Sig.Src[0].IsFloat())
 	isPacked := r.Family == VOP3P
-	l.add(r.ValueFor != nil && !isPacked, field(Imm))
+	hasByteSel := (r.Sig.Dst == I8 || r.Implied == ImpliedByteIndex) && !r.Has(HasOpSel)
+	kept := vgpr(Old, I32).tied()
+	if r.Has(True16) {
+		kept.Type = r.Sig.Dst
+	}
+	l.add(r.Has(KeepsOld), kept)
+	l.add(r.ValueFor != nil && !isPacked || hasByteSel, field(Imm))
 	l.add(isFloat || isPacked || r.Saturated != nil, field(Clamp))
 	l.add(r.hasFloatResult() && !isPacked && !r.Has(NoOMod) || r.Has(HasOMod), field(OMod))
-	l.add(r.Has(MixesPrecision) && r.Sig.Dst == F16 && !r.Has(True16), vgpr(Old, I32).tied())
+	l.add(r.Has(MixesPrecision) && r.Sig.Dst == F16 && !r.Has(True16), kept)
 	l.add(isPacked || r.Has(HasOpSel), field(OpSel))
 	l.add(isPacked, field(OpSelHi))
 	l.add(isPacked && r.Sig.Src[0].Packed, field(NegLo), field(NegHi))
@@ -169,7 +178,7 @@ func (r *Row) addLongFields(l *layout) {
 func (r *Row) addSDWAFields(l *layout) {
 	l.add(!r.Has(OnlyExec), field(Clamp))
 	l.add(r.hasFloatResult(), field(OMod))
-	l.add(r.Sig.Dst.Exists(), fieldOf(DstSel, SelDword), field(DstUnused))
+	l.add(r.Sig.Dst.Exists() && !r.Has(NoDstSel), fieldOf(DstSel, SelDword), field(DstUnused))
 	l.add(true, fieldOf(Src0Sel, SelDword))
 	l.add(r.Sig.NumSources() > 1, fieldOf(Src1Sel, SelDword))
 }

@@ -3,7 +3,7 @@ package isa
 import "github.com/gcnsim/gcnsim/isa/lane"
 
 // inverseTwoPi is 1/(2π), an inline constant from gfx8.
-var inverseTwoPi = [...]uint64{lane.Half: 0x3118, lane.Single: 0x3e22f983, lane.Double: 0x3fc45f306dc9c882}
+var inverseTwoPi = [...]uint64{lane.Half: 0x3118, lane.BFloat: 0x3e22, lane.Single: 0x3e22f983, lane.Double: 0x3fc45f306dc9c882}
 
 // Fits reports whether value is a signed or an unsigned number of that many bits.
 func Fits(value int64, bits int) bool {
@@ -31,8 +31,8 @@ func (t Target) IsInline(value int64, typ Type) bool {
 		return true
 	}
 	// A 16-bit integer operand gets the float constants as singles.
-	if typ.Format == lane.Half {
-		format = lane.Half
+	if typ.Format == lane.Half || typ.Format == lane.BFloat {
+		format = typ.Format
 	}
 	pattern := uint64(value) << (64 - bits) >> (64 - bits)
 	magnitude := pattern &^ format.Sign()

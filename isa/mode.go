@@ -21,7 +21,7 @@ const (
 
 // DenormalBits are the bits that keep denormal inputs and outputs of a format.
 func DenormalBits(format lane.Format) (in, out Mode) {
-	if format == lane.Single {
+	if format == lane.Single || format == lane.BFloat {
 		return ModeF32DenormalsIn, ModeF32DenormalsOut
 	}
 	return ModeF64DenormalsIn, ModeF64DenormalsOut

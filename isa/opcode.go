@@ -30,6 +30,8 @@ type Opcode struct {
 	On      Arch
 	Slots   []Slot // definitions first
 	NumDefs int
+	// ModifiesSources is set if a modifier or MODE can change a source.
+	ModifiesSources bool
 
 	// The implicit operands, in LLVM's order. VCC stands for its low half in
 	// a wave of 32.
@@ -51,7 +53,10 @@ func Lookup(name string) *Opcode {
 	if strings.HasPrefix(name, dualPrefix) {
 		return dualOpcodes()[name]
 	}
-	return tableFor(name).lookup(name)
+	if op := tableFor(name).lookup(name); op != nil || !namesNarrowFloat(name) {
+		return op
+	}
+	return narrowFloatTable().lookup(name)
 }
 
 // Op is Lookup for names in the source code. It panics on a wrong one.

@@ -16,17 +16,20 @@ type Type struct {
 
 // The operand types. Signedness lives in the lane function, not here.
 var (
-	I16   = Type{Bits: 16}
-	I32   = Type{Bits: 32}
-	I64   = Type{Bits: 64}
-	F16   = Type{Bits: 16, Format: lane.Half}
-	F32   = Type{Bits: 32, Format: lane.Single}
-	F64   = Type{Bits: 64, Format: lane.Double}
-	V2I16 = Type{Bits: 32, Packed: true}
-	V2F16 = Type{Bits: 32, Format: lane.Half, Packed: true}
-	V2I32 = Type{Bits: 64, Packed: true}
-	V2F32 = Type{Bits: 64, Format: lane.Single, Packed: true}
-	Mask  = Type{IsMask: true}
+	I8     = Type{Bits: 8} // of a result that replaces one byte of a register
+	I16    = Type{Bits: 16}
+	I32    = Type{Bits: 32}
+	I64    = Type{Bits: 64}
+	F16    = Type{Bits: 16, Format: lane.Half}
+	F32    = Type{Bits: 32, Format: lane.Single}
+	F64    = Type{Bits: 64, Format: lane.Double}
+	BF16   = Type{Bits: 16, Format: lane.BFloat}
+	V2I16  = Type{Bits: 32, Packed: true}
+	V2F16  = Type{Bits: 32, Format: lane.Half, Packed: true}
+	V2BF16 = Type{Bits: 32, Format: lane.BFloat, Packed: true}
+	V2I32  = Type{Bits: 64, Packed: true}
+	V2F32  = Type{Bits: 64, Format: lane.Single, Packed: true}
+	Mask   = Type{IsMask: true}
 )
 
 // Dwords is the type of n untyped words.

@@ -33,3 +33,6 @@ func (r *Row) RepeatsSource() bool { return r.Flag != nil && r.Sig.Dst.IsFloat()
 // TakesConstants reports whether every version of LLVM lets op have the
 // constants that its slots accept.
 func (op *Opcode) TakesConstants() bool { return op.Form != SDWA && !op.Has(MixesPrecision) }
+
+// NamesRounding reports whether an operand of r, and not MODE, says how it rounds.
+func (r *Row) NamesRounding() bool { return r.Value == directedHalf || r.Value == directedSingle }

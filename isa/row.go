@@ -16,6 +16,7 @@ type Row struct {
 	// destination of a vector instruction and to SCC of a scalar one.
 	Value, Flag *lane.Expr
 	Saturated   *lane.Expr // Value when an integer instruction's clamp bit is set
+	Directed    *lane.Expr // Value under the rounding mode in lane.B, for a row that follows MODE's
 	Cond        Cond       // what lane.M reads
 	Implied     Implied    // what lane.C reads, where it is no explicit source
 
@@ -111,7 +112,8 @@ type Kind uint8
 const (
 	ALU Kind = iota
 	Unmodelled
-	Paired // runs the two opcodes of Pair at once
+	Paired  // runs the two opcodes of Pair at once
+	Sliding // Value gives each word of the result, from src0 moved on by a byte each time
 	Nop
 	Copy
 	Phi
@@ -134,6 +136,7 @@ const (
 	Load
 	Store
 	Atomic // Value computes the new contents from A, the old, and B and C, the data
+	LoadToLDS
 	SpillSave
 	SpillRestore
 	Barrier
@@ -146,6 +149,7 @@ const (
 	LDSSize
 	SetRegister // of the hardware, such as MODE
 	GetRegister
+	ReadClock // its result is undefined
 	Call
 	CallFrame // marks where the sequence of a call starts or ends
 	GetPC
@@ -198,6 +202,8 @@ const (
 	OnlyExec                  // the flag goes to EXEC and nowhere else
 	CrossesRows               // reads the neighbouring row of 16 lanes, not its own or the other half of the wave
 	Subtracts                 // a reduction whose result is negated
+	KeepsOld                  // its result replaces a part of the Old operand
+	NoDstSel                  // its SDWA form selects only in the source
 )
 
 // Has reports whether r has any of the traits.
@@ -212,6 +218,7 @@ const (
 	CondMask      // the MaskSrc operand, or VCC in the forms that lack it
 	CondSCC
 	CondIEEE // the IEEE bit of MODE
+	CondFNUZ // set where 8-bit floats have the FNUZ formats, and not those of OCP
 )
 
 // An Implied is an input that no operand names.
@@ -222,7 +229,8 @@ const (
 	NothingImplied Implied = iota
 	ImpliedExec
 	ImpliedLaneID
-	ImpliedDst // the destination's old value
+	ImpliedDst       // the destination's old value
+	ImpliedByteIndex // the byte of src0 that op_sel or byte_sel chooses
 )
 
 // A BranchCond says when a branch is taken.

@@ -30,6 +30,7 @@ func atomics() []atomic {
 	}
 	borrows := s0.LtU(s1)
 	return append(all,
+		atomic{stem: "WRAP", suffix: "B32", inLDS: GFX7Up &^ GFX12, typ: I32, value: borrows.Select(s0.Add(s2), s0.Sub(s1)), hasSecondData: true, alwaysReturns: true},
 		atomic{name: "CSUB", stem: "SUB_CLAMP", suffix: "U32", on: GFX1030 | GFX11Up, inLDS: GFX12, typ: I32, value: borrows.Select(k(0), s0.Sub(s1))},
 		atomic{name: "COND_SUB_U32", stem: "COND_SUB", suffix: "U32", on: GFX12, inLDS: GFX12, typ: I32, value: borrows.Select(s0, s0.Sub(s1))})
 }
@@ -71,7 +72,7 @@ func floatAtomics() []atomic {
 	flush := func(x expr) expr { return Flush(lane.Single, x) }
 	// A bfloat is the top of a single, which has enough bits for rounding twice to do no harm.
 	addBFloats := func(a, b expr) expr {
-		sum := single.add(a.Shl(k(16)), b.Shl(k(16)))
+		sum := single.add(fromBFloat(a), fromBFloat(b))
 		return high16(single.isNaN(sum).Select(sum, sum.Add(k(0x7fff)).Add(high16(sum).And(k(1)))))
 	}
 	pairwise := func(add operator) expr { return pack16(add(s0, s1), add(high16(s0), high16(s1))) }
@@ -84,6 +85,8 @@ func floatAtomics() []atomic {
 		{name: "MAX_F64", stem: "MAX", suffix: "F64", on: ordersDoubles, inLDS: AnyArch, typ: F64, value: double.maxNum(d0, d1)},
 		{name: "FCMPSWAP", stem: "CMPSTORE", suffix: "F32", on: ordersSingles, inLDS: GFX11, typ: F32, value: single.equal(s0, s2).Select(s1, s0), hasSecondData: true},
 		{name: "FCMPSWAP_X2", stem: "CMPSTORE", suffix: "F64", on: GFX6To7 | GFX10, inLDS: GFX11, typ: F64, value: double.equal(d0, d2).Select(d1, d0), hasSecondData: true},
+		{stem: "CMPST", suffix: "F32", inLDS: GFX6To10, typ: F32, value: single.equal(s0, s1).Select(s2, s0), hasSecondData: true},
+		{stem: "CMPST", suffix: "F64", inLDS: GFX6To10, typ: F64, value: double.equal(d0, d1).Select(d2, d0), hasSecondData: true},
 		{name: "PK_ADD_F16", stem: "PK_ADD", suffix: "F16", on: CDNA | GFX12, inLDS: CDNA3Up | GFX12, typ: V2F16, value: pairwise(half.add)},
 		{name: "PK_ADD_BF16", stem: "PK_ADD", suffix: "BF16", on: CDNA3Up | GFX12, inLDS: CDNA3Up | GFX12, typ: I32, value: pairwise(addBFloats)},
 	}

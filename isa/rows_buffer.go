@@ -4,7 +4,7 @@ import "slices"
 
 func bufferRows() []Row {
 	return slices.Concat(
-		inBufferModes("BUFFER_", vectorTransfers(), field(CachePolicy), field(Swizzled)),
+		inBufferModes("BUFFER_", append(vectorTransfers(), ldsLoads("LOAD_%s_LDS", GFX6To10)...), field(CachePolicy), field(Swizzled)),
 		inBufferModes("BUFFER_", atomicTransfers(Buffer), field(CachePolicy)),
 		hints(Row{On: GFX6To9, Uses: usesExec}, "BUFFER_WBINVL1", "BUFFER_WBINVL1_SC", "BUFFER_WBINVL1_VOL"),
 		hints(Row{On: GFX10 | GFX11, Uses: usesExec}, "BUFFER_GL0_INV", "BUFFER_GL1_INV"),

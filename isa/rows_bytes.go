@@ -10,6 +10,8 @@ func byteRows() []Row {
 	accumulate := func(name string, amount expr) Row {
 		return Row{Name: name, Sig: ternaryI32, Value: amount.Add(s2), Saturated: saturatingAdd(amount, s2)}
 	}
+	masked := accumulate("V_MSAD_U8", sumOfDistances(s0, s1, 8, maskedDistance))
+	quad, source := Dwords(4), func(role Role, t Type) Slot { return vgpr(role, t).or(AcceptSGPR | AcceptInline) }
 	rows := []Row{
 		{Name: "V_PERM_B32", On: GFX8Up, Sig: ternaryI32, Value: eachByte(func(i int) expr { return permutedByte(joined, element(s2, 8, i)) })},
 		{Name: "V_LERP_U8", Sig: ternaryI32, Twin: Self, Value: eachByte(func(i int) expr {
@@ -19,7 +21,11 @@ func byteRows() []Row {
 		accumulate("V_SAD_HI_U8", sumOfDistances(s0, s1, 8, distance).Shl(k(16))),
 		accumulate("V_SAD_U16", sumOfDistances(s0, s1, 16, distance)),
 		accumulate("V_SAD_U32", distance(s0, s1)),
-		accumulate("V_MSAD_U8", sumOfDistances(s0, s1, 8, maskedDistance)),
+		masked,
+		{
+			Name: "V_MQSAD_U32_U8_e64", On: GFX7Up, Kind: Sliding, Value: masked.Value, Saturated: masked.Saturated, Uses: usesExec,
+			Slots: []Slot{vgpr(Dst, quad), source(Src0, I64), source(Src1, I32), vgpr(Src2, quad), field(Clamp)},
+		},
 		slidingDistances("V_QSAD_PK_U16_U8", GFX7Up, distance),
 		slidingDistances("V_MQSAD_PK_U16_U8", AnyArch, maskedDistance),
 	}

@@ -22,6 +22,8 @@ func soppRows() []Row {
 		{Name: "S_SENDMSG", Kind: Message, Slots: immediate, Uses: []Reg{Exec, M0}, Traits: SideEffects},
 		{Name: "S_SENDMSG_RTN_B32", Family: SOP1, On: GFX11Up, Kind: Message, Slots: []Slot{sgpr(Dst, I32), field(Imm)}, Traits: SideEffects},
 		{Name: "S_SETHALT", Kind: Message, Slots: immediate, Traits: SideEffects},
+		{Name: "S_MEMTIME", Family: SMEM, On: GFX6To10, Kind: ReadClock, Slots: []Slot{sgpr(Dst, I64)}, Traits: SideEffects},
+		{Name: "S_MEMREALTIME", Family: SMEM, On: GFX8To9 | GFX10, Kind: ReadClock, Slots: []Slot{sgpr(Dst, I64)}, Traits: SideEffects},
 		{Name: "S_BARRIER", Kind: Barrier, Traits: SideEffects},
 		// Waiting for the others to arrive here covers their signals too.
 		{Name: "S_BARRIER_WAIT", On: GFX12, Kind: Barrier, Slots: immediate, Traits: SideEffects},
@@ -48,6 +50,7 @@ func waitRows() []Row {
 		hints(Row{Slots: immediate}, "S_NOP", "S_WAITCNT", "S_WAITCNT_soft", "S_SLEEP", "S_SETPRIO", "S_INCPERFLEVEL", "S_DECPERFLEVEL"),
 		hints(Row{}, "S_ICACHE_INV", "S_WAITCNT_lds_direct"),
 		hints(Row{On: GFX8Up}, "S_WAKEUP"),
+		hints(Row{Uses: []Reg{M0}}, "S_TTRACEDATA"),
 		hints(Row{On: GFX10Up}, "S_WAIT_IDLE"),
 		hints(Row{On: GFX10Up, Slots: immediate}, "S_CLAUSE", "S_WAITCNT_DEPCTR", "S_INST_PREFETCH"),
 		hints(Row{On: GFX11Up, Slots: immediate}, "S_DELAY_ALU", "S_WAIT_EVENT"),

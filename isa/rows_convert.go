@@ -31,9 +31,10 @@ func conversionRows() []Row {
 		{Name: "V_CVT_FLR_I32_F32", Sig: sig(I32, F32), Value: lane.F32ToI32.Of(single.floor(number)), Traits: NoModeOperand},
 		{Name: "V_CVT_RPI_I32_F32", Sig: sig(I32, F32), Value: lane.F32ToI32.Of(single.floor(single.add(number, single.powerOfTwo(-1)))), Traits: NoModeOperand},
 
-		{Name: "V_CVT_F16_F32", Sig: sig(F16, F32), Value: lane.F32ToF16.Of(s0)},
+		{Name: "V_CVT_F16_F32", Sig: sig(F16, F32), Value: lane.F32ToF16.Of(s0), Directed: directedHalf},
 		{Name: "V_CVT_F32_F16", Sig: sig(F32, F16), Value: lane.F16ToF32.Of(s0)},
-		{Name: "V_CVT_F32_F64", Sig: sig(F32, F64), Value: lane.F64ToF32.Of(d0)},
+		{Name: "V_CVT_F32_BF16", On: GFX950, Sig: sig(F32, BF16), Value: single.mul(fromBFloat(s0), single.powerOfTwo(0))},
+		{Name: "V_CVT_F32_F64", Sig: sig(F32, F64), Value: lane.F64ToF32.Of(d0), Directed: directedSingle},
 		{Name: "V_CVT_F64_F32", Sig: sig(F64, F32), Value: lane.F32ToF64.Of(s0)},
 		{Name: "V_CVT_I32_I16", On: GFX11Up, Sig: sig(I32, I16), Value: i16s0},
 		{Name: "V_CVT_U32_U16", On: GFX11Up, Sig: sig(I32, I16), Value: u16s0},
@@ -65,6 +66,47 @@ func halfTowardZero(x expr) expr {
 	return nearest.Sub(single.less(single.magnitude(x), lane.F16ToF32.Of(half.magnitude(nearest))).ZExt(32))
 }
 
+// The rounding modes, as MODE numbers them.
+const (
+	toNearest = iota
+	upward
+	downward // and then comes toward zero
+)
+
+// directed narrows x, of precision p, under the rounding mode in src1. It steps
+// from the nearest number to its neighbour if that went the wrong way.
+func directed(p, narrow *precision, x, nearest expr) expr {
+	size, rounded := p.magnitude(x), narrow.toSingle(narrow.magnitude(nearest))
+	if p == double {
+		rounded = single.toDouble(rounded)
+	}
+	grows := s1.Eq(p.isNegative(x).Select(k(downward), k(upward)))
+	step := grows.Select(p.less(rounded, size).ZExt(32), p.less(size, rounded).SExt(32))
+	return s1.Eq(k(toNearest)).Or(p.isNaN(x)).Select(nearest, nearest.Add(step))
+}
+
+var (
+	directedHalf   = low16(directed(single, half, s0, lane.F32ToF16.Of(s0)))
+	directedSingle = directed(double, single, d0, lane.F64ToF32.Of(d0))
+)
+
+// directedRoundingRows are what llvm.fptrunc.round is until a pass sets MODE for it.
+func directedRoundingRows() []Row {
+	mode := Slot{Role: Src1, Type: I32, Accepts: AcceptField}
+	toHalf := Row{
+		Name: "FPTRUNC_ROUND_F16_F32_PSEUDO", On: GFX6To10, Sig: sig(F16, F32, I32), Value: directedHalf, KeepsHighHalf: GFX10Up,
+		Slots: []Slot{vgpr(Dst, F16), vgpr(Src0, F32), mode},
+	}
+	inHalves := with(True16|HasOpSel, variant(toHalf, true16+E64.Suffix(), GFX11Up))
+	inHalves.Slots = []Slot{vgpr(Dst, F16), field(Mods0), vgpr(Src0, F32).or(anySource), field(Clamp), field(OMod), field(OpSel), mode}
+	return []Row{
+		toHalf, variant(toHalf, fake16+E32.Suffix(), GFX11Up), inHalves,
+		{Name: "FPTRUNC_ROUND_F32_F64_PSEUDO", Sig: sig(F32, F64, I32), Value: directedSingle, Slots: []Slot{vgpr(Dst, F32), vgpr(Src0, F64), mode}},
+	}
+}
+
+func fromBFloat(x expr) expr { return x.Shl(k(16)) }
+
 // bfloat rounds a single to its top 16 bits, ties to even.
 func bfloat(x expr) expr {
 	return high16(single.isNaN(x).Select(single.nan(), x.Add(k(0x7fff)).Add(high16(x).And(k(1)))))
@@ -81,6 +123,7 @@ func packingRows() []Row {
 		return unsignedLow(limit(s0.AShr(s2), 8), 8).Or(unsignedLow(limit(s1.AShr(s2), 8), 8).Shl(k(8)))
 	}
 	place := s1.Shl(k(3))
+	withByte := s2.AndNot(k(0xff).Shl(place)).Or(clampUnsigned(scaledInteger(single, s0, 1), 8).Shl(place))
 	return []Row{
 		{Name: "V_CVT_PKRTZ_F16_F32", Family: VOP2, Only: shortOn(GFX6To7 | GFX10Up), Sig: sig(V2F16, F32, F32), Value: both(halfTowardZero)},
 		{Name: "V_CVT_PK_F16_F32", On: GFX950, Sig: sig(V2F16, F32, F32), Value: both(half.fromSingle), Traits: NoModeOperand},
@@ -96,9 +139,7 @@ func packingRows() []Row {
 		{Name: "V_PACK_B32_F16", On: GFX9Up, Sig: fromHalves, Value: pack16(s0, s1), Traits: HasOpSel},
 		{Name: "V_ASHR_PK_I8_I32", On: GFX950, Sig: sig(I16, I32, I32, I32), Value: shiftedBytes(clampSigned), Traits: HasOpSel, KeepsHighHalf: GFX950},
 		{Name: "V_ASHR_PK_U8_I32", On: GFX950, Sig: sig(I16, I32, I32, I32), Value: shiftedBytes(clampUnsigned), Traits: HasOpSel, KeepsHighHalf: GFX950},
-		{
-			Name: "V_CVT_PK_U8_F32", Sig: sig(I32, F32, I32, I32),
-			Value: s2.AndNot(k(0xff).Shl(place)).Or(clampUnsigned(scaledInteger(single, s0, 1), 8).Shl(place)),
-		},
+		{Name: "V_CVT_PK_U8_F32", Sig: sig(I32, F32, I32, I32), Value: withByte},
+		{Name: "V_CVT_PKACCUM_U8_F32", Family: VOP2, On: GFX6To9, Only: shortOnGFX6To7, Sig: sig(I32, F32, I32), Value: withByte, Implied: ImpliedDst},
 	}
 }

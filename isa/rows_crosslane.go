@@ -58,13 +58,16 @@ func wholeWaveRows() []Row {
 		// Only LLVM 19 and earlier have this one.
 		{Name: "V_SET_INACTIVE_B64", Kind: SetInactive, Slots: []Slot{vgpr(Dst, I64), source(Src0, I64), source(Src1, I64)}, Uses: usesExec, Defs: []Reg{SCC}, Traits: AnyImmediate},
 	}
+	reduction := func(name string, typ Type, value expr, neutral uint64, traits Trait) Row {
+		return Row{
+			Name: "WAVE_REDUCE_" + name, Kind: WaveReduce, Sig: sig(typ, typ), Value: value, Identity: identity(neutral), Traits: traits | AnyImmediate,
+			Slots: []Slot{sgpr(Dst, typ), source(Src0, typ), source(Imm, I32)}, Uses: usesExec,
+		}
+	}
 	for _, z := range sizes {
 		ones := z.s0.Width().Mask()
 		add := func(name string, value expr, neutral uint64, traits Trait) {
-			rows = append(rows, Row{
-				Name: "WAVE_REDUCE_" + name + z.suffix, Kind: WaveReduce, Value: value, Identity: identity(neutral), Traits: traits | AnyImmediate,
-				Slots: []Slot{sgpr(Dst, z.typ), source(Src0, z.typ), source(Imm, I32)}, Uses: usesExec,
-			})
+			rows = append(rows, reduction(name+z.suffix, z.typ, value, neutral, traits))
 		}
 		integer := map[Type]string{I32: "I", I64: "U"}[z.typ]
 		add("ADD_PSEUDO_"+integer, z.s0.Add(z.s1), 0, 0)
@@ -77,5 +80,12 @@ func wholeWaveRows() []Row {
 		add("MIN_PSEUDO_I", z.s0.MinS(z.s1), ones>>1, 0)
 		add("MAX_PSEUDO_I", z.s0.MaxS(z.s1), ones>>1+1, 0)
 	}
-	return rows
+	// LLVM combines the lanes in an order of its choice, or multiplies by their number.
+	const quietNaN, minusZero = 0x7fc00000, 1 << 31
+	sum := single.add(s0, s1)
+	return append(rows,
+		reduction("FADD_PSEUDO_F32", F32, sum, minusZero, Approximate),
+		reduction("FSUB_PSEUDO_F32", F32, sum, minusZero, Approximate|Subtracts),
+		reduction("FMIN_PSEUDO_F32", F32, single.minNum(s0, s1), quietNaN, Approximate),
+		reduction("FMAX_PSEUDO_F32", F32, single.maxNum(s0, s1), quietNaN, Approximate))
 }

@@ -7,7 +7,7 @@ import "github.com/gcnsim/gcnsim/isa/lane"
 type divider struct {
 	*precision
 	scale         int // the exponent by which operands are scaled
-	hugeQuotient  int // a difference of exponents
+	hugeQuotient  int // a difference of exponents; its negation is that of a tiny one
 	tinyNumerator int // a biased exponent
 }
 
@@ -19,7 +19,7 @@ func divisionRows() []Row {
 		on(GFX8To9, fixup16), selectingHalves(fixup16, GFX9Up),
 		{Name: "V_TRIG_PREOP_F64", Sig: sig(F64, F64, I32), Value: twoOverPiSegment()},
 	}
-	for _, d := range []divider{{single, 64, 96, 23}, {double, 128, 768, 53}} {
+	for _, d := range []divider{{single, 64, 96, 24}, {double, 128, 768, 53}} {
 		scale, fmas := d.row("V_DIV_SCALE", 3, nil), d.commutative("V_DIV_FMAS", 3, d.scaledFMA())
 		scale.Value, scale.Flag = d.scaledOperand()
 		fmas.Cond, fmas.Traits = CondMask, ImplicitVCC|KeepsInputDenormals
@@ -34,24 +34,23 @@ func divisionRows() []Row {
 // scaledOperand scales src0, which is the denominator src1 or the numerator
 // src2, and says whether the quotient will have to be scaled back.
 //
-// Where both the reciprocal and the quotient are denormal, the manuals scale the
-// denominator up, which overflows. Only scaling it down gives the quotient.
+// The manuals' pseudocode does not give right quotients. These are the rules
+// that AMD's emulator, rocjitsu, reports from gfx1100 and gfx1201: they look at
+// exponent fields where the manuals test for denormal results.
 func (d divider) scaledOperand() (value, rescale expr) {
 	x, denominator, numerator := d.s0, d.s1, d.s2
 	up, down := d.mul(x, d.powerOfTwo(d.scale)), d.mul(x, d.powerOfTwo(-d.scale))
-	isDenominator := d.equal(x, denominator)
-	isHuge := k(d.hugeQuotient - 1).LtS(d.exponent(numerator).Sub(d.exponent(denominator)))
+	isDenominator, quotient := d.equal(x, denominator), d.exponent(numerator).Sub(d.exponent(denominator))
+	isHuge, isTiny := k(d.hugeQuotient-1).LtS(quotient), quotient.LtS(k(1-d.hugeQuotient))
 	isDenormal := d.exponent(denominator).Eq(k(0))
-	hasTinyReciprocal := d.less(d.powerOfTwo(d.Bias()-1), d.magnitude(denominator))
-	isTiny := d.less(d.magnitude(d.div(numerator, denominator)), d.powerOfTwo(1-d.Bias()))
+	hasTinyReciprocal := k(2*d.Bias() - 2).LtS(d.exponent(denominator))
 
 	value = d.exponent(numerator).LtS(k(d.tinyNumerator+1)).Select(up, x)
-	value = isTiny.Select(d.equal(x, numerator).Select(up, x), value)
+	value = isTiny.Select(isDenominator.Select(x, up), value)
 	value = hasTinyReciprocal.Select(isTiny.AndNot(isDenominator).Select(x, down), value)
 	value = isDenormal.Select(up, value)
 	value = isHuge.Select(isDenominator.Select(up, x), value)
-	eitherIsZero := d.isZero(denominator).Or(d.isZero(numerator))
-	return eitherIsZero.Select(d.nan(), value), isHuge.Or(isTiny).AndNot(eitherIsZero)
+	return d.isZero(denominator).Or(d.isZero(numerator)).Select(d.nan(), value), isHuge.Or(isTiny)
 }
 
 // scaledFMA is a fused multiply-add that, under the condition, undoes the

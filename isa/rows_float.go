@@ -1,6 +1,10 @@
 package isa
 
-import "github.com/gcnsim/gcnsim/isa/lane"
+import (
+	"strings"
+
+	"github.com/gcnsim/gcnsim/isa/lane"
+)
 
 // hasMAD32 and hasMAD16 are the families with the unfused multiply-add.
 const (
@@ -33,6 +37,24 @@ func approximations(p *precision, prefix string) []Row {
 	return rows
 }
 
+// finiteApproximations are those of gfx6 and gfx7 that replace an infinite
+// result: by the largest number or, in the legacy ones, by zero.
+func finiteApproximations(p *precision, plain []Row) []Row {
+	replacing := func(r Row, infix string, size uint64) Row {
+		r.Name, r.On = strings.TrimSuffix(r.Name, p.suffix)+infix+p.suffix, GFX6To7
+		r.Value = p.isInfinite(r.Value).Select(p.sign(r.Value).Or(lane.K(size)), r.Value)
+		return r
+	}
+	rcp, rsq, largest := plain[0], plain[2], p.Exponent()-1
+	rows := []Row{replacing(rcp, "_CLAMP", largest), replacing(rsq, "_CLAMP", largest)}
+	if p == double {
+		return rows
+	}
+	log := named("V_LOG_CLAMP_F32", GFX6To7, plain[4])
+	log.Value = log.Value.Eq(lane.K(p.Sign()|p.Exponent())).Select(lane.K(p.Sign()|largest), log.Value)
+	return append(rows, replacing(rcp, "_LEGACY", 0), replacing(rsq, "_LEGACY", 0), log)
+}
+
 func roundings(p *precision, prefix string) []Row {
 	return []Row{
 		p.row(prefix+"FLOOR", 1, p.floor(p.s0)), p.row(prefix+"CEIL", 1, p.ceil(p.s0)),
@@ -53,7 +75,11 @@ func unaryFloatRows() []Row {
 		// A tiny negative number would round up to 1, which is no fraction.
 		fraction := p.sub(x, p.floor(x))
 		mantissa, _ := p.frexp(x)
-		rows = append(append(rows, approximations(p, "V_")...),
+		approximate := approximations(p, "V_")
+		if p != half {
+			approximate = append(approximate, finiteApproximations(p, approximate)...)
+		}
+		rows = append(append(rows, approximate...),
 			p.row("V_FRACT", 1, p.equal(fraction, one).Select(one.Sub(k(1)), fraction)),
 			p.row("V_FREXP_MANT", 1, mantissa))
 		if p != double {

@@ -7,7 +7,7 @@ import (
 
 func ldsRows() []Row {
 	mode := addressing{prefix: "DS_", on: AnyArch, space: Local, before: laneOffset}
-	rows := ldsCrossLaneRows()
+	rows := append(ldsCrossLaneRows(), ldsRowsWithoutAddress()...)
 	for _, t := range slices.Concat(ldsTransfers(), ldsAtomics()) {
 		if mode.after, mode.uses = []Slot{field(Offset), field(GDS)}, usesExec; t.access.PairStride != 0 {
 			mode.after = []Slot{field(Offset), field(Offset1), field(GDS)}
@@ -18,13 +18,22 @@ func ldsRows() []Row {
 		// What gfx8 had comes in two opcodes: it reads M0 there, and does not from gfx9.
 		if t.on&GFX6To8 != 0 || len(t.data) > 1 {
 			older, withM0 := t, mode
-			older.on, withM0.uses = t.on&GFX6To8, []Reg{M0, Exec}
+			older.on, withM0.uses = t.on&GFX6To8, usesM0
 			rows = withM0.add(rows, older)
 			t.suffix, t.on = "_gfx9", t.on&GFX9Up
 		}
 		rows = mode.add(rows, t)
 	}
 	return rows
+}
+
+// ldsRowsWithoutAddress start from M0, on every target.
+func ldsRowsWithoutAddress() []Row {
+	counter := func(name string, value expr) transfer {
+		return transfer{name: name, kind: Atomic, on: AnyArch, access: Access{Bytes: 4, CountsLanes: true}, value: value, result: []Slot{vgpr(Dst, I32)}}
+	}
+	return combine(append(transfersByLane("READ_ADDTID_B32", "WRITE_ADDTID_B32", GFX9Up), counter("APPEND", s0.Add(s1)), counter("CONSUME", s0.Sub(s1))),
+		addressing{prefix: "DS_", on: AnyArch, space: Local, after: []Slot{field(Offset), field(GDS)}, uses: usesM0})
 }
 
 func ldsTransfers() (transfers []transfer) {
@@ -50,7 +59,9 @@ func ldsTransfers() (transfers []transfer) {
 			access.PairStride = access.Bytes << (6 * i)
 			read, write := load("READ"+stride+bits, AnyArch, access), store("WRITE"+stride+bits, AnyArch, access)
 			read.result, write.data = []Slot{vgpr(Dst, Dwords(2*words))}, append(write.data, vgpr(Data1, access.Type()))
-			transfers = append(transfers, read, write)
+			exchange := write
+			exchange.name, exchange.kind, exchange.result, exchange.value = "WRXCHG"+stride+"_RTN"+bits, Atomic, read.result, sizes[words-1].s1
+			transfers = append(transfers, read, write, exchange)
 		}
 	}
 	return transfers

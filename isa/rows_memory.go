@@ -1,6 +1,7 @@
 package isa
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -78,7 +79,13 @@ func (a *addressing) add(rows []Row, t transfer) []Row {
 	if t.kind != Load {
 		row.Traits = SideEffects
 	}
-	if t.kind == Load && a.loads != nil {
+	if t.kind == LoadToLDS {
+		row.Uses = usesM0
+		if a.space == Buffer {
+			row.Uses = []Reg{Exec, M0}
+		}
+	}
+	if (t.kind == Load || t.kind == LoadToLDS) && a.loads != nil {
 		row.Slots = slices.Concat(t.result, a.loads, t.kept)
 	} else {
 		row.Slots = slices.Concat(t.result, a.before, t.data, a.after, t.kept)
@@ -134,6 +141,26 @@ func vectorTransfers() (transfers []transfer) {
 	return transfers
 }
 
+// ldsLoads go from memory to LDS. The format places their size in their name.
+func ldsLoads(format string, on Arch) (transfers []transfer) {
+	add := func(size string, on Arch, access Access) {
+		transfers = append(transfers, transfer{name: fmt.Sprintf(format, size), kind: LoadToLDS, on: on, access: access})
+	}
+	for _, n := range narrowLoads {
+		add(n.name, on, n.Access)
+	}
+	add(dwordName(1), on, Access{Bytes: 4})
+	add(dwordName(3), on&GFX950, Access{Bytes: 12})
+	add(dwordName(4), on&GFX950, Access{Bytes: 16})
+	return transfers
+}
+
+// transfersByLane are the ADDTID pair of a family.
+func transfersByLane(loadName, storeName string, on Arch) []transfer {
+	access := Access{Bytes: 4, ByLane: true}
+	return []transfer{load(loadName, on, access), store(storeName, on, access)}
+}
+
 func dwordName(words int) string {
 	if words == 1 {
 		return "DWORD"
@@ -184,6 +211,7 @@ var (
 	pointer         = []Slot{vgpr(VAddr, I64)}
 	laneOffset      = []Slot{vgpr(VAddr, I32)}
 	usesExec        = []Reg{Exec}
+	usesM0          = []Reg{M0, Exec}
 	usesFlatScratch = []Reg{Exec, FlatScratch}
 )
 
@@ -197,8 +225,12 @@ func globalRows() []Row {
 	based, base := plain, []Slot{sgpr(SAddr, I64)}
 	based.name, based.before, based.after = "_SADDR", laneOffset, slices.Concat(base, offsetAndPolicy)
 	based.loads = slices.Concat(base, laneOffset, offsetAndPolicy)
-	return append(combine(append(flatTransfers(), atomicTransfers(Global)...), plain, based),
-		hints(Row{On: GFX12, Slots: []Slot{field(CachePolicy)}, Uses: usesExec}, "GLOBAL_INV", "GLOBAL_WB", "GLOBAL_WBINV")...)
+	unbased, onlyBased := plain, based
+	unbased.before, onlyBased.before, onlyBased.loads = nil, nil, nil
+	return slices.Concat(
+		combine(slices.Concat(flatTransfers(), atomicTransfers(Global), ldsLoads("LOAD_LDS_%s", GFX9|GFX10)), plain, based),
+		combine(transfersByLane("LOAD_DWORD_ADDTID", "STORE_DWORD_ADDTID", GFX1030|GFX11Up), unbased, onlyBased),
+		hints(Row{On: GFX12, Slots: []Slot{field(CachePolicy)}, Uses: usesExec}, "GLOBAL_INV", "GLOBAL_WB", "GLOBAL_WBINV"))
 }
 
 func scratchRows() []Row {
@@ -207,7 +239,8 @@ func scratchRows() []Row {
 		after := slices.Concat(append(address, offsetAndPolicy)...)
 		return addressing{prefix: "SCRATCH_", name: name, on: on, space: Private, after: after, uses: usesFlatScratch}
 	}
-	return combine(flatTransfers(),
+	toLDS := slices.DeleteFunc(ldsLoads("LOAD_LDS_%s", GFX9|GFX10), func(t transfer) bool { return t.access.Bytes > 4 })
+	return combine(append(flatTransfers(), toLDS...),
 		mode("", GFX9Up, laneOffset), mode("_SADDR", GFX9Up, base),
 		mode("_SVS", CDNA3Up|GFX11Up, laneOffset, base), mode("_ST", CDNA3Up|GFX1030|GFX11Up))
 }

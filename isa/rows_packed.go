@@ -22,8 +22,13 @@ func packedRows() []Row {
 		rows = append(rows, packed(V2F16, GFX9Up, r))
 	}
 	minimum, maximum := half.minimum(s0, s1), half.maximum(s0, s1)
-	return append(rows,
-		packed(V2F16, GFX9Up, half.commutative("V_PK_FMA", 3, half.fma(s0, s1, s2))),
+	fma := packed(V2F16, GFX9Up, half.commutative("V_PK_FMA", 3, half.fma(s0, s1, s2)))
+	// LLVM never selects this one, and gives it no operand for what it adds to.
+	fmac := Row{
+		Name: "V_PK_FMAC_F16", Family: VOP2, On: CDNA | GFX10Up, Only: map[Form]Arch{E64: 0, SDWA: 0, DPP: CDNA | GFX10},
+		Sig: sig(V2F16, V2F16, V2F16), Value: fma.Value, Implied: ImpliedDst, Twin: Self,
+	}
+	return append(rows, fma, fmac,
 		packed(V2F16, GFX12, with(NoModeOperand, half.commutative("V_PK_MINIMUM", 2, minimum))),
 		packed(V2F16, GFX12, with(NoModeOperand, half.commutative("V_PK_MAXIMUM", 2, maximum))),
 		packed(V2F16, GFX950, half.commutative("V_PK_MINIMUM3", 3, half.minimum(minimum, s2))),
@@ -69,9 +74,9 @@ func integerDot(bits int, signs uint8, signedSum bool) (value, saturated expr) {
 	return value, saturateU(exact)
 }
 
-// dotOfHalves sums in singles. The manuals leave the rounding of the partial sums open.
-func dotOfHalves(addend expr) expr {
-	product := func(a, b expr) expr { return single.mul(lane.F16ToF32.Of(a), lane.F16ToF32.Of(b)) }
+// floatDot sums in singles. The manuals leave the rounding of the partial sums open.
+func floatDot(widen func(expr) expr, addend expr) expr {
+	product := func(a, b expr) expr { return single.mul(widen(a), widen(b)) }
 	return single.add(single.add(addend, product(s0, s1)), product(high16(s0), high16(s1)))
 }
 
@@ -94,13 +99,18 @@ func dotRows() []Row {
 
 	halves := Row{
 		Name: "V_DOT2_F32_F16", On: early | GFX11Up, Sig: sig(F32, V2F16, V2F16, F32), Twin: Self, Traits: Approximate,
-		Value: dotOfHalves(s2),
+		Value: floatDot(half.toSingle, s2),
 	}
 	narrow := Row{
 		Name: "V_DOT2_F16_F16", Family: VOP3, On: GFX11Up, Sig: sig(F16, V2F16, V2F16, F16), Twin: Self,
-		Value: lane.F32ToF16.Of(dotOfHalves(lane.F16ToF32.Of(s2))), Traits: Approximate | HasOpSel | NoClamp | NoOMod,
+		Value: lane.F32ToF16.Of(floatDot(half.toSingle, half.toSingle(s2))), Traits: Approximate | HasOpSel | NoClamp | NoOMod,
 	}
+	bfloats := named("V_DOT2_F32_BF16", GFX950|GFX11Up, halves)
+	bfloats.Sig, bfloats.Value = sig(F32, V2BF16, V2BF16, F32), floatDot(fromBFloat, s2)
+	narrowBFloats := with(FlushesDenormals, named("V_DOT2_BF16_BF16", GFX11Up, narrow))
+	narrowBFloats.Sig, narrowBFloats.Value = sig(BF16, V2BF16, V2BF16, BF16), bfloat(floatDot(fromBFloat, fromBFloat(s2)))
 	return []Row{
+		bfloats, short(named("V_DOT2C_F32_BF16", GFX950, bfloats)), narrowBFloats,
 		narrow, halves, short(named("V_DOT2C_F32_F16", CDNA|GFX1030|GFX11, halves)),
 		dot("V_DOT2_U32_U16", early, V2I16, 16, unsigned), dot("V_DOT2_I32_I16", early, V2I16, 16, signed),
 		dot("V_DOT4_U32_U8", early|GFX11Up, I32, 8, unsigned), dot("V_DOT4_I32_I8", early, I32, 8, signed),

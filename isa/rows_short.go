@@ -117,7 +117,7 @@ func appendWithHalfVariants(rows []*Row, r *Row) []*Row {
 		return append(rows, r)
 	}
 	r.KeepsHighHalf |= GFX10Up
-	if r.On&GFX11Up == 0 || r.Family == VOP3P || strings.HasSuffix(r.Name, true16) || strings.HasSuffix(r.Name, fake16) {
+	if r.On&GFX11Up == 0 || r.Family == VOP3P || strings.Contains(r.Name, true16) || strings.Contains(r.Name, fake16) {
 		return append(rows, r)
 	}
 	halves, whole := r.halfVariant(true16), r.halfVariant(fake16)

@@ -22,6 +22,7 @@ func vop1Rows() []Row {
 		{Name: "AV_MOV_B32_IMM_PSEUDO", Sig: unaryI32, Value: s0, Slots: []Slot{agpr(Dst).or(AcceptVGPR), inline(I32).or(AcceptVGPR | AcceptSGPR)}},
 		{Name: "AV_MOV_B64_IMM_PSEUDO", Sig: unaryI64, Value: d0, Traits: AnyImmediate, Slots: []Slot{wideDst.or(AcceptAGPR), inline(I64).or(AcceptLiteral)}},
 		{Name: "V_NOT_B32", Sig: unaryI32, Value: s0.Not()},
+		{Name: "V_PRNG_B32", On: GFX950, Sig: unaryI32, Value: s0.Shl(k(1)).Xor(s0.AShr(k(31)).And(k(197)))},
 		{Name: "V_BFREV_B32", Sig: unaryI32, Value: s0.Reverse()},
 		{Name: "V_FFBH_U32", Sig: unaryI32, Value: firstFromTop(s0)},
 		{Name: "V_FFBH_I32", Sig: unaryI32, Value: firstUnlikeSign(s0)},

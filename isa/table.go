@@ -45,6 +45,7 @@ var table = buildTable(
 	group{VOP3, divisionRows()},
 	group{VOP1, conversionRows()},
 	group{VOP3, packingRows()},
+	group{VOP1, directedRoundingRows()},
 	group{VOP3P, packedRows()},
 	group{VOP3P, mixedRows()},
 	group{VOP3P, dotRows()},
@@ -71,6 +72,9 @@ var memoryTables = []struct {
 	{"TBUFFER_", onDemand(MUBUF, typedBufferRows)},
 	{"DS_", onDemand(DS, ldsRows)},
 }
+
+// narrowFloatTable is built on demand too, since its functions are large and rare.
+var narrowFloatTable = onDemand(VOP3, narrowFloatRows)
 
 func onDemand(family Family, rows func() []Row) func() *rowTable {
 	return sync.OnceValue(func() *rowTable {
@@ -161,7 +165,7 @@ func (r *Row) named(name string) *Opcode {
 
 var allOpcodes = sync.OnceValue(func() []*Opcode {
 	var opcodes []*Opcode
-	rows := slices.Clone(table.rows)
+	rows := slices.Concat(table.rows, narrowFloatTable().rows)
 	for _, t := range memoryTables {
 		rows = append(rows, t.get().rows...)
 	}

@@ -106,7 +106,7 @@ func (v *vector) result(row *isa.Row) string {
 }
 
 func TestEveryRowMatchesItsVectors(t *testing.T) {
-	vectors := readVectors(t, "testdata/scalar.txt", "testdata/vector.txt")
+	vectors := readVectors(t, "testdata/scalar.txt", "testdata/vector.txt", "testdata/apfloat.txt")
 	used := map[string]bool{}
 	for _, row := range aluRows() {
 		name := stem(row)

@@ -15,7 +15,7 @@ import (
 func HasEffect(f *prog.Function) bool {
 	for _, in := range f.Instrs {
 		returns := in.IsExit() && slices.ContainsFunc(in.Ops[len(in.Op.Slots):], prog.Operand.IsUse)
-		if returns || in.IsProbe() || in.Op.Kind == isa.Store || in.Op.Kind == isa.Atomic {
+		if returns || in.IsProbe() || in.Op.Memory != nil && in.Op.Kind != isa.Load {
 			return true
 		}
 	}

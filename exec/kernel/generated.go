@@ -506,6 +506,92 @@ func vector08cf8a024e9da1c6(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vector08e1a9ece0d4c2c0(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v3 := prim.And(32, v1, 0x7f) & 0xffffffff
+		v4 := prim.LtS(32, 0x7b, v3) & 1
+		v6 := prim.Eq(32, v3, 0x7c) & 1
+		v9 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v10 := prim.Select(1, v6, 0x7f800000, v9) & 0xffffffff
+		v12 := prim.LtS(32, v3, 0x4) & 1
+		v13 := prim.I32ToF32(32, v3) & 0xffffffff
+		v15 := prim.FMul32(32, v13, 0x37800000) & 0xffffffff
+		v17 := prim.Shl(32, v3, 0x15) & 0xffffffff
+		v19 := prim.Add(32, v17, 0x38000000) & 0xffffffff
+		v20 := prim.Select(1, v12, v15, v19) & 0xffffffff
+		v21 := prim.Select(1, v4, v10, v20) & 0xffffffff
+		v23 := prim.Shl(32, v1, 0x18) & 0xffffffff
+		v25 := prim.And(32, v23, 0x80000000) & 0xffffffff
+		v26 := prim.Or(32, v21, v25) & 0xffffffff
+		v27 := b.narrow(n)
+		v28 := prim.And(32, v27, 0x7f800000) & 0xffffffff
+		v29 := prim.Eq(32, v28, 0x7f800000) & 1
+		v31 := prim.MaxS(32, v28, 0x400000) & 0xffffffff
+		v32 := prim.Select(1, v29, v9, v31) & 0xffffffff
+		v33 := prim.FMul32(32, v26, v32) & 0xffffffff
+		v34 := prim.F32ToF16(32, v33) & 0xffffffff
+		v36 := prim.And(32, v34, 0xffff) & 0xffffffff
+		v38 := prim.LShr(32, v1, 0x8) & 0xffffffff
+		v39 := prim.And(32, v38, 0x7f) & 0xffffffff
+		v40 := prim.LtS(32, 0x7b, v39) & 1
+		v41 := prim.Eq(32, v39, 0x7c) & 1
+		v42 := prim.Select(1, v41, 0x7f800000, v9) & 0xffffffff
+		v43 := prim.LtS(32, v39, 0x4) & 1
+		v44 := prim.I32ToF32(32, v39) & 0xffffffff
+		v45 := prim.FMul32(32, v44, 0x37800000) & 0xffffffff
+		v46 := prim.Shl(32, v39, 0x15) & 0xffffffff
+		v47 := prim.Add(32, v46, 0x38000000) & 0xffffffff
+		v48 := prim.Select(1, v43, v45, v47) & 0xffffffff
+		v49 := prim.Select(1, v40, v42, v48) & 0xffffffff
+		v50 := prim.Shl(32, v38, 0x18) & 0xffffffff
+		v51 := prim.And(32, v50, 0x80000000) & 0xffffffff
+		v52 := prim.Or(32, v49, v51) & 0xffffffff
+		v53 := prim.FMul32(32, v52, v32) & 0xffffffff
+		v54 := prim.F32ToF16(32, v53) & 0xffffffff
+		v56 := prim.Shl(32, v54, 0x10) & 0xffffffff
+		v57 := prim.Or(32, v36, v56) & 0xffffffff
+		dst.setNarrow(n, v57)
+	}
+	return flags
+}
+
+func vector08e38d04492753e6(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v2 := c.narrow(n)
+		v4 := prim.Shl(32, v2, 0x3) & 0xffffffff
+		v5 := prim.LShr(32, v1, v4) & 0xffffffff
+		v7 := prim.And(32, v5, 0x7f) & 0xffffffff
+		v8 := prim.LtS(32, 0x7e, v7) & 1
+		v10 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v12 := prim.LtS(32, v7, 0x8) & 1
+		v13 := prim.I32ToF32(32, v7) & 0xffffffff
+		v15 := prim.FMul32(32, v13, 0x3b000000) & 0xffffffff
+		v17 := prim.Shl(32, v7, 0x14) & 0xffffffff
+		v19 := prim.Add(32, v17, 0x3c000000) & 0xffffffff
+		v20 := prim.Select(1, v12, v15, v19) & 0xffffffff
+		v21 := prim.Select(1, v8, v10, v20) & 0xffffffff
+		v23 := prim.Shl(32, v5, 0x18) & 0xffffffff
+		v25 := prim.And(32, v23, 0x80000000) & 0xffffffff
+		v26 := prim.Or(32, v21, v25) & 0xffffffff
+		v27 := b.narrow(n)
+		v29 := prim.And(32, v27, 0x7f800000) & 0xffffffff
+		v30 := prim.Eq(32, v29, 0x7f800000) & 1
+		v32 := prim.MaxS(32, v29, 0x400000) & 0xffffffff
+		v33 := prim.Select(1, v30, v10, v32) & 0xffffffff
+		v34 := prim.FMul32(32, v26, v33) & 0xffffffff
+		v35 := prim.F32ToF16(32, v34) & 0xffffffff
+		dst.setNarrow(n, v35)
+	}
+	return flags
+}
+
 func scalar0947244eb02c3650(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v1 := b
@@ -663,6 +749,68 @@ func vector0cf6901965d638fe(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vector0d2b1006642726ac(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v2 := prim.F16ToF32(32, v1) & 0xffffffff
+		v3 := b.narrow(n)
+		v4 := prim.And(32, v3, 0x7f800000) & 0xffffffff
+		v5 := prim.Eq(32, v4, 0x7f800000) & 1
+		v7 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v9 := prim.MaxS(32, v4, 0x400000) & 0xffffffff
+		v10 := prim.Select(1, v5, v7, v9) & 0xffffffff
+		v11 := prim.FDiv32(32, v2, v10) & 0xffffffff
+		v13 := prim.And(32, v11, 0x7fffffff) & 0xffffffff
+		v14 := prim.LtS(32, 0x7f800000, v13) & 1
+		v16 := prim.AShr(32, v7, 0x1f) & 0xffffffff
+		v18 := prim.And(32, v16, 0x81) & 0xffffffff
+		v20 := prim.Or(32, v18, 0x7e) & 0xffffffff
+		v22 := prim.LtS(32, v13, 0x38800000) & 1
+		v24 := prim.FAdd32(32, v13, 0x43000000) & 0xffffffff
+		v25 := prim.Sub(32, v24, 0x43000000) & 0xffffffff
+		v27 := prim.Sub(32, v13, 0x38000000) & 0xffffffff
+		v29 := prim.Add(32, v27, 0xfffff) & 0xffffffff
+		v31 := prim.LShr(32, v13, 0x15) & 0xffffffff
+		v33 := prim.And(32, v31, 0x1) & 0xffffffff
+		v34 := prim.Add(32, v29, v33) & 0xffffffff
+		v35 := prim.LShr(32, v34, 0x15) & 0xffffffff
+		v36 := prim.Select(1, v22, v25, v35) & 0xffffffff
+		v38 := prim.MinS(32, v36, 0x7c) & 0xffffffff
+		v40 := prim.And(32, v11, 0x80000000) & 0xffffffff
+		v42 := prim.LShr(32, v40, 0x18) & 0xffffffff
+		v43 := prim.Or(32, v38, v42) & 0xffffffff
+		v44 := prim.Select(1, v14, v20, v43) & 0xffffffff
+		v46 := prim.And(32, v44, 0xff) & 0xffffffff
+		v48 := prim.LShr(32, v1, 0x10) & 0xffffffff
+		v49 := prim.F16ToF32(32, v48) & 0xffffffff
+		v50 := prim.FDiv32(32, v49, v10) & 0xffffffff
+		v51 := prim.And(32, v50, 0x7fffffff) & 0xffffffff
+		v52 := prim.LtS(32, 0x7f800000, v51) & 1
+		v53 := prim.LtS(32, v51, 0x38800000) & 1
+		v54 := prim.FAdd32(32, v51, 0x43000000) & 0xffffffff
+		v55 := prim.Sub(32, v54, 0x43000000) & 0xffffffff
+		v56 := prim.Sub(32, v51, 0x38000000) & 0xffffffff
+		v57 := prim.Add(32, v56, 0xfffff) & 0xffffffff
+		v58 := prim.LShr(32, v51, 0x15) & 0xffffffff
+		v59 := prim.And(32, v58, 0x1) & 0xffffffff
+		v60 := prim.Add(32, v57, v59) & 0xffffffff
+		v61 := prim.LShr(32, v60, 0x15) & 0xffffffff
+		v62 := prim.Select(1, v53, v55, v61) & 0xffffffff
+		v63 := prim.MinS(32, v62, 0x7c) & 0xffffffff
+		v64 := prim.And(32, v50, 0x80000000) & 0xffffffff
+		v65 := prim.LShr(32, v64, 0x18) & 0xffffffff
+		v66 := prim.Or(32, v63, v65) & 0xffffffff
+		v67 := prim.Select(1, v52, v20, v66) & 0xffffffff
+		v68 := prim.And(32, v67, 0xff) & 0xffffffff
+		v70 := prim.Shl(32, v68, 0x8) & 0xffffffff
+		v71 := prim.Or(32, v46, v70) & 0xffffffff
+		dst.setNarrow(n, v71)
+	}
+	return flags
+}
+
 func scalar0d6168dc62d3a701(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v1 := b
@@ -757,6 +905,68 @@ func scalar0f185ff289b89078(a, b, c, cond uint64) (value, flag uint64) {
 	return v5, v10
 }
 
+func vector0f429cff279b8ac3(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v2 := c.narrow(n)
+		v4 := prim.Shl(32, v2, 0x3) & 0xffffffff
+		v5 := prim.LShr(32, v1, v4) & 0xffffffff
+		v7 := prim.And(32, v5, 0x7) & 0xffffffff
+		v9 := prim.LtS(32, v7, 0x2) & 1
+		v10 := prim.I32ToF32(32, v7) & 0xffffffff
+		v12 := prim.FMul32(32, v10, 0x3f000000) & 0xffffffff
+		v14 := prim.Shl(32, v7, 0x16) & 0xffffffff
+		v15 := prim.Add(32, v14, 0x3f000000) & 0xffffffff
+		v16 := prim.Select(1, v9, v12, v15) & 0xffffffff
+		v18 := prim.Shl(32, v5, 0x1c) & 0xffffffff
+		v20 := prim.And(32, v18, 0x80000000) & 0xffffffff
+		v21 := prim.Or(32, v16, v20) & 0xffffffff
+		v22 := b.narrow(n)
+		v23 := prim.And(32, v22, 0x7f800000) & 0xffffffff
+		v24 := prim.Eq(32, v23, 0x7f800000) & 1
+		v26 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v28 := prim.MaxS(32, v23, 0x400000) & 0xffffffff
+		v29 := prim.Select(1, v24, v26, v28) & 0xffffffff
+		v30 := prim.FMul32(32, v21, v29) & 0xffffffff
+		v32 := prim.And(32, v30, 0x7fffffff) & 0xffffffff
+		v33 := prim.LtS(32, 0x7f800000, v32) & 1
+		v35 := prim.Add(32, v30, 0x7fff) & 0xffffffff
+		v37 := prim.LShr(32, v30, 0x10) & 0xffffffff
+		v39 := prim.And(32, v37, 0x1) & 0xffffffff
+		v40 := prim.Add(32, v35, v39) & 0xffffffff
+		v41 := prim.Select(1, v33, v26, v40) & 0xffffffff
+		v42 := prim.LShr(32, v41, 0x10) & 0xffffffff
+		v44 := prim.And(32, v42, 0xffff) & 0xffffffff
+		v46 := prim.LShr(32, v5, 0x4) & 0xffffffff
+		v47 := prim.And(32, v46, 0x7) & 0xffffffff
+		v48 := prim.LtS(32, v47, 0x2) & 1
+		v49 := prim.I32ToF32(32, v47) & 0xffffffff
+		v50 := prim.FMul32(32, v49, 0x3f000000) & 0xffffffff
+		v51 := prim.Shl(32, v47, 0x16) & 0xffffffff
+		v52 := prim.Add(32, v51, 0x3f000000) & 0xffffffff
+		v53 := prim.Select(1, v48, v50, v52) & 0xffffffff
+		v54 := prim.Shl(32, v46, 0x1c) & 0xffffffff
+		v55 := prim.And(32, v54, 0x80000000) & 0xffffffff
+		v56 := prim.Or(32, v53, v55) & 0xffffffff
+		v57 := prim.FMul32(32, v56, v29) & 0xffffffff
+		v58 := prim.And(32, v57, 0x7fffffff) & 0xffffffff
+		v59 := prim.LtS(32, 0x7f800000, v58) & 1
+		v60 := prim.Add(32, v57, 0x7fff) & 0xffffffff
+		v61 := prim.LShr(32, v57, 0x10) & 0xffffffff
+		v62 := prim.And(32, v61, 0x1) & 0xffffffff
+		v63 := prim.Add(32, v60, v62) & 0xffffffff
+		v64 := prim.Select(1, v59, v26, v63) & 0xffffffff
+		v65 := prim.LShr(32, v64, 0x10) & 0xffffffff
+		v66 := prim.Shl(32, v65, 0x10) & 0xffffffff
+		v67 := prim.Or(32, v44, v66) & 0xffffffff
+		dst.setNarrow(n, v67)
+	}
+	return flags
+}
+
 func scalar0f4b0a3be118eb80(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v1 := prim.ZExt(32, v0)
@@ -841,6 +1051,22 @@ func vector106ae6be582d6840(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v2 := prim.FLt32(32, v0, v1) & 1
 		v4 := prim.Xor(1, v2, 0x1) & 1
 		flags |= uint64(v4) << (n & 63)
+	}
+	return flags
+}
+
+func scalar10a9d5d978d59972(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v1 := prim.PopCount(32, v0) & 0xffffffff
+	return v1, 0
+}
+
+func vector10a9d5d978d59972(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	for n := range call.Lanes {
+		v0 := a.narrow(n)
+		v1 := prim.PopCount(32, v0) & 0xffffffff
+		dst.setNarrow(n, v1)
 	}
 	return flags
 }
@@ -1170,6 +1396,34 @@ func vector179be06eb5eb25e2(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vector182cc132695f0fc2(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	c := call.C
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v2 := c.narrow(n)
+		v4 := prim.Shl(32, v2, 0x3) & 0xffffffff
+		v5 := prim.LShr(32, v1, v4) & 0xffffffff
+		v7 := prim.And(32, v5, 0x7f) & 0xffffffff
+		v8 := prim.LtS(32, 0x7b, v7) & 1
+		v10 := prim.Eq(32, v7, 0x7c) & 1
+		v13 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v14 := prim.Select(1, v10, 0x7f800000, v13) & 0xffffffff
+		v16 := prim.LtS(32, v7, 0x4) & 1
+		v17 := prim.I32ToF32(32, v7) & 0xffffffff
+		v19 := prim.FMul32(32, v17, 0x37800000) & 0xffffffff
+		v21 := prim.Shl(32, v7, 0x15) & 0xffffffff
+		v23 := prim.Add(32, v21, 0x38000000) & 0xffffffff
+		v24 := prim.Select(1, v16, v19, v23) & 0xffffffff
+		v25 := prim.Select(1, v8, v14, v24) & 0xffffffff
+		v27 := prim.Shl(32, v5, 0x18) & 0xffffffff
+		v29 := prim.And(32, v27, 0x80000000) & 0xffffffff
+		v30 := prim.Or(32, v25, v29) & 0xffffffff
+		dst.setNarrow(n, v30)
+	}
+	return flags
+}
+
 func vector188ea4ebcfdcf443(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.A
 	b := call.B
@@ -1223,6 +1477,144 @@ func vector18916835aebd4a86(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v2 := prim.LtU(32, v0, v1) & 1
 		v4 := prim.Xor(1, v2, 0x1) & 1
 		flags |= uint64(v4) << (n & 63)
+	}
+	return flags
+}
+
+func vector18b0d98ec15d09f3(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v3 := prim.LShr(32, v1, 0x18) & 0xffffffff
+		v5 := prim.And(32, v3, 0x7f) & 0xffffffff
+		v6 := prim.LtS(32, 0x7b, v5) & 1
+		v8 := prim.Eq(32, v5, 0x7c) & 1
+		v11 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v12 := prim.Select(1, v8, 0x7f800000, v11) & 0xffffffff
+		v14 := prim.LtS(32, v5, 0x4) & 1
+		v15 := prim.I32ToF32(32, v5) & 0xffffffff
+		v17 := prim.FMul32(32, v15, 0x37800000) & 0xffffffff
+		v19 := prim.Shl(32, v5, 0x15) & 0xffffffff
+		v21 := prim.Add(32, v19, 0x38000000) & 0xffffffff
+		v22 := prim.Select(1, v14, v17, v21) & 0xffffffff
+		v23 := prim.Select(1, v6, v12, v22) & 0xffffffff
+		v24 := prim.Shl(32, v3, 0x18) & 0xffffffff
+		v26 := prim.And(32, v24, 0x80000000) & 0xffffffff
+		v27 := prim.Or(32, v23, v26) & 0xffffffff
+		v28 := b.narrow(n)
+		v29 := prim.LShr(32, v28, 0x18) & 0xffffffff
+		v30 := prim.And(32, v29, 0x7f) & 0xffffffff
+		v31 := prim.LtS(32, 0x7b, v30) & 1
+		v32 := prim.Eq(32, v30, 0x7c) & 1
+		v33 := prim.Select(1, v32, 0x7f800000, v11) & 0xffffffff
+		v34 := prim.LtS(32, v30, 0x4) & 1
+		v35 := prim.I32ToF32(32, v30) & 0xffffffff
+		v36 := prim.FMul32(32, v35, 0x37800000) & 0xffffffff
+		v37 := prim.Shl(32, v30, 0x15) & 0xffffffff
+		v38 := prim.Add(32, v37, 0x38000000) & 0xffffffff
+		v39 := prim.Select(1, v34, v36, v38) & 0xffffffff
+		v40 := prim.Select(1, v31, v33, v39) & 0xffffffff
+		v41 := prim.Shl(32, v29, 0x18) & 0xffffffff
+		v42 := prim.And(32, v41, 0x80000000) & 0xffffffff
+		v43 := prim.Or(32, v40, v42) & 0xffffffff
+		v45 := prim.LShr(32, v1, 0x10) & 0xffffffff
+		v46 := prim.And(32, v45, 0x7f) & 0xffffffff
+		v47 := prim.LtS(32, 0x7b, v46) & 1
+		v48 := prim.Eq(32, v46, 0x7c) & 1
+		v49 := prim.Select(1, v48, 0x7f800000, v11) & 0xffffffff
+		v50 := prim.LtS(32, v46, 0x4) & 1
+		v51 := prim.I32ToF32(32, v46) & 0xffffffff
+		v52 := prim.FMul32(32, v51, 0x37800000) & 0xffffffff
+		v53 := prim.Shl(32, v46, 0x15) & 0xffffffff
+		v54 := prim.Add(32, v53, 0x38000000) & 0xffffffff
+		v55 := prim.Select(1, v50, v52, v54) & 0xffffffff
+		v56 := prim.Select(1, v47, v49, v55) & 0xffffffff
+		v57 := prim.Shl(32, v45, 0x18) & 0xffffffff
+		v58 := prim.And(32, v57, 0x80000000) & 0xffffffff
+		v59 := prim.Or(32, v56, v58) & 0xffffffff
+		v60 := prim.LShr(32, v28, 0x10) & 0xffffffff
+		v61 := prim.And(32, v60, 0x7f) & 0xffffffff
+		v62 := prim.LtS(32, 0x7b, v61) & 1
+		v63 := prim.Eq(32, v61, 0x7c) & 1
+		v64 := prim.Select(1, v63, 0x7f800000, v11) & 0xffffffff
+		v65 := prim.LtS(32, v61, 0x4) & 1
+		v66 := prim.I32ToF32(32, v61) & 0xffffffff
+		v67 := prim.FMul32(32, v66, 0x37800000) & 0xffffffff
+		v68 := prim.Shl(32, v61, 0x15) & 0xffffffff
+		v69 := prim.Add(32, v68, 0x38000000) & 0xffffffff
+		v70 := prim.Select(1, v65, v67, v69) & 0xffffffff
+		v71 := prim.Select(1, v62, v64, v70) & 0xffffffff
+		v72 := prim.Shl(32, v60, 0x18) & 0xffffffff
+		v73 := prim.And(32, v72, 0x80000000) & 0xffffffff
+		v74 := prim.Or(32, v71, v73) & 0xffffffff
+		v76 := prim.LShr(32, v1, 0x8) & 0xffffffff
+		v77 := prim.And(32, v76, 0x7f) & 0xffffffff
+		v78 := prim.LtS(32, 0x7b, v77) & 1
+		v79 := prim.Eq(32, v77, 0x7c) & 1
+		v80 := prim.Select(1, v79, 0x7f800000, v11) & 0xffffffff
+		v81 := prim.LtS(32, v77, 0x4) & 1
+		v82 := prim.I32ToF32(32, v77) & 0xffffffff
+		v83 := prim.FMul32(32, v82, 0x37800000) & 0xffffffff
+		v84 := prim.Shl(32, v77, 0x15) & 0xffffffff
+		v85 := prim.Add(32, v84, 0x38000000) & 0xffffffff
+		v86 := prim.Select(1, v81, v83, v85) & 0xffffffff
+		v87 := prim.Select(1, v78, v80, v86) & 0xffffffff
+		v88 := prim.Shl(32, v76, 0x18) & 0xffffffff
+		v89 := prim.And(32, v88, 0x80000000) & 0xffffffff
+		v90 := prim.Or(32, v87, v89) & 0xffffffff
+		v91 := prim.LShr(32, v28, 0x8) & 0xffffffff
+		v92 := prim.And(32, v91, 0x7f) & 0xffffffff
+		v93 := prim.LtS(32, 0x7b, v92) & 1
+		v94 := prim.Eq(32, v92, 0x7c) & 1
+		v95 := prim.Select(1, v94, 0x7f800000, v11) & 0xffffffff
+		v96 := prim.LtS(32, v92, 0x4) & 1
+		v97 := prim.I32ToF32(32, v92) & 0xffffffff
+		v98 := prim.FMul32(32, v97, 0x37800000) & 0xffffffff
+		v99 := prim.Shl(32, v92, 0x15) & 0xffffffff
+		v100 := prim.Add(32, v99, 0x38000000) & 0xffffffff
+		v101 := prim.Select(1, v96, v98, v100) & 0xffffffff
+		v102 := prim.Select(1, v93, v95, v101) & 0xffffffff
+		v103 := prim.Shl(32, v91, 0x18) & 0xffffffff
+		v104 := prim.And(32, v103, 0x80000000) & 0xffffffff
+		v105 := prim.Or(32, v102, v104) & 0xffffffff
+		v107 := prim.LShr(32, v1, 0x0) & 0xffffffff
+		v108 := prim.And(32, v107, 0x7f) & 0xffffffff
+		v109 := prim.LtS(32, 0x7b, v108) & 1
+		v110 := prim.Eq(32, v108, 0x7c) & 1
+		v111 := prim.Select(1, v110, 0x7f800000, v11) & 0xffffffff
+		v112 := prim.LtS(32, v108, 0x4) & 1
+		v113 := prim.I32ToF32(32, v108) & 0xffffffff
+		v114 := prim.FMul32(32, v113, 0x37800000) & 0xffffffff
+		v115 := prim.Shl(32, v108, 0x15) & 0xffffffff
+		v116 := prim.Add(32, v115, 0x38000000) & 0xffffffff
+		v117 := prim.Select(1, v112, v114, v116) & 0xffffffff
+		v118 := prim.Select(1, v109, v111, v117) & 0xffffffff
+		v119 := prim.Shl(32, v107, 0x18) & 0xffffffff
+		v120 := prim.And(32, v119, 0x80000000) & 0xffffffff
+		v121 := prim.Or(32, v118, v120) & 0xffffffff
+		v122 := prim.LShr(32, v28, 0x0) & 0xffffffff
+		v123 := prim.And(32, v122, 0x7f) & 0xffffffff
+		v124 := prim.LtS(32, 0x7b, v123) & 1
+		v125 := prim.Eq(32, v123, 0x7c) & 1
+		v126 := prim.Select(1, v125, 0x7f800000, v11) & 0xffffffff
+		v127 := prim.LtS(32, v123, 0x4) & 1
+		v128 := prim.I32ToF32(32, v123) & 0xffffffff
+		v129 := prim.FMul32(32, v128, 0x37800000) & 0xffffffff
+		v130 := prim.Shl(32, v123, 0x15) & 0xffffffff
+		v131 := prim.Add(32, v130, 0x38000000) & 0xffffffff
+		v132 := prim.Select(1, v127, v129, v131) & 0xffffffff
+		v133 := prim.Select(1, v124, v126, v132) & 0xffffffff
+		v134 := prim.Shl(32, v122, 0x18) & 0xffffffff
+		v135 := prim.And(32, v134, 0x80000000) & 0xffffffff
+		v136 := prim.Or(32, v133, v135) & 0xffffffff
+		v137 := c.narrow(n)
+		v138 := prim.FMA32(32, v121, v136, v137) & 0xffffffff
+		v139 := prim.FMA32(32, v90, v105, v138) & 0xffffffff
+		v140 := prim.FMA32(32, v59, v74, v139) & 0xffffffff
+		v141 := prim.FMA32(32, v27, v43, v140) & 0xffffffff
+		dst.setNarrow(n, v141)
 	}
 	return flags
 }
@@ -1477,6 +1869,41 @@ func vector1af353158f238889(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vector1b97145ecfa69aef(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v2 := c.narrow(n)
+		v4 := prim.Shl(32, v2, 0x3) & 0xffffffff
+		v5 := prim.LShr(32, v1, v4) & 0xffffffff
+		v7 := prim.And(32, v5, 0x7f) & 0xffffffff
+		v8 := prim.LtS(32, 0x7b, v7) & 1
+		v10 := prim.Eq(32, v7, 0x7c) & 1
+		v13 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v14 := prim.Select(1, v10, 0x7f800000, v13) & 0xffffffff
+		v16 := prim.LtS(32, v7, 0x4) & 1
+		v17 := prim.I32ToF32(32, v7) & 0xffffffff
+		v19 := prim.FMul32(32, v17, 0x37800000) & 0xffffffff
+		v21 := prim.Shl(32, v7, 0x15) & 0xffffffff
+		v23 := prim.Add(32, v21, 0x38000000) & 0xffffffff
+		v24 := prim.Select(1, v16, v19, v23) & 0xffffffff
+		v25 := prim.Select(1, v8, v14, v24) & 0xffffffff
+		v27 := prim.Shl(32, v5, 0x18) & 0xffffffff
+		v29 := prim.And(32, v27, 0x80000000) & 0xffffffff
+		v30 := prim.Or(32, v25, v29) & 0xffffffff
+		v31 := b.narrow(n)
+		v32 := prim.And(32, v31, 0x7f800000) & 0xffffffff
+		v33 := prim.Eq(32, v32, 0x7f800000) & 1
+		v35 := prim.MaxS(32, v32, 0x400000) & 0xffffffff
+		v36 := prim.Select(1, v33, v13, v35) & 0xffffffff
+		v37 := prim.FMul32(32, v30, v36) & 0xffffffff
+		dst.setNarrow(n, v37)
+	}
+	return flags
+}
+
 func scalar1b9d4ea8b5748a71(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v1 := c
@@ -1485,6 +1912,148 @@ func scalar1b9d4ea8b5748a71(a, b, c, cond uint64) (value, flag uint64) {
 	v6 := prim.Eq(64, v4, 0x0) & 1
 	v8 := prim.Xor(1, v6, 0x1) & 1
 	return v4, v8
+}
+
+func vector1be0773027cf4abe(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v3 := prim.LShr(32, v1, 0x18) & 0xffffffff
+		v5 := prim.And(32, v3, 0x7f) & 0xffffffff
+		v6 := prim.LtS(32, 0x7e, v5) & 1
+		v8 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v10 := prim.LtS(32, v5, 0x8) & 1
+		v11 := prim.I32ToF32(32, v5) & 0xffffffff
+		v13 := prim.FMul32(32, v11, 0x3b000000) & 0xffffffff
+		v15 := prim.Shl(32, v5, 0x14) & 0xffffffff
+		v17 := prim.Add(32, v15, 0x3c000000) & 0xffffffff
+		v18 := prim.Select(1, v10, v13, v17) & 0xffffffff
+		v19 := prim.Select(1, v6, v8, v18) & 0xffffffff
+		v20 := prim.Shl(32, v3, 0x18) & 0xffffffff
+		v22 := prim.And(32, v20, 0x80000000) & 0xffffffff
+		v23 := prim.Or(32, v19, v22) & 0xffffffff
+		v25 := b.narrow(n)
+		v26 := prim.LShr(32, v25, 0x18) & 0xffffffff
+		v27 := prim.And(32, v26, 0x7f) & 0xffffffff
+		v28 := prim.LtS(32, 0x7b, v27) & 1
+		v30 := prim.Eq(32, v27, 0x7c) & 1
+		v32 := prim.Select(1, v30, 0x7f800000, v8) & 0xffffffff
+		v34 := prim.LtS(32, v27, 0x4) & 1
+		v35 := prim.I32ToF32(32, v27) & 0xffffffff
+		v37 := prim.FMul32(32, v35, 0x37800000) & 0xffffffff
+		v39 := prim.Shl(32, v27, 0x15) & 0xffffffff
+		v41 := prim.Add(32, v39, 0x38000000) & 0xffffffff
+		v42 := prim.Select(1, v34, v37, v41) & 0xffffffff
+		v43 := prim.Select(1, v28, v32, v42) & 0xffffffff
+		v44 := prim.Shl(32, v26, 0x18) & 0xffffffff
+		v45 := prim.And(32, v44, 0x80000000) & 0xffffffff
+		v46 := prim.Or(32, v43, v45) & 0xffffffff
+		v48 := prim.LShr(32, v1, 0x10) & 0xffffffff
+		v49 := prim.And(32, v48, 0x7f) & 0xffffffff
+		v50 := prim.LtS(32, 0x7e, v49) & 1
+		v51 := prim.LtS(32, v49, 0x8) & 1
+		v52 := prim.I32ToF32(32, v49) & 0xffffffff
+		v53 := prim.FMul32(32, v52, 0x3b000000) & 0xffffffff
+		v54 := prim.Shl(32, v49, 0x14) & 0xffffffff
+		v55 := prim.Add(32, v54, 0x3c000000) & 0xffffffff
+		v56 := prim.Select(1, v51, v53, v55) & 0xffffffff
+		v57 := prim.Select(1, v50, v8, v56) & 0xffffffff
+		v58 := prim.Shl(32, v48, 0x18) & 0xffffffff
+		v59 := prim.And(32, v58, 0x80000000) & 0xffffffff
+		v60 := prim.Or(32, v57, v59) & 0xffffffff
+		v61 := prim.LShr(32, v25, 0x10) & 0xffffffff
+		v62 := prim.And(32, v61, 0x7f) & 0xffffffff
+		v63 := prim.LtS(32, 0x7b, v62) & 1
+		v64 := prim.Eq(32, v62, 0x7c) & 1
+		v65 := prim.Select(1, v64, 0x7f800000, v8) & 0xffffffff
+		v66 := prim.LtS(32, v62, 0x4) & 1
+		v67 := prim.I32ToF32(32, v62) & 0xffffffff
+		v68 := prim.FMul32(32, v67, 0x37800000) & 0xffffffff
+		v69 := prim.Shl(32, v62, 0x15) & 0xffffffff
+		v70 := prim.Add(32, v69, 0x38000000) & 0xffffffff
+		v71 := prim.Select(1, v66, v68, v70) & 0xffffffff
+		v72 := prim.Select(1, v63, v65, v71) & 0xffffffff
+		v73 := prim.Shl(32, v61, 0x18) & 0xffffffff
+		v74 := prim.And(32, v73, 0x80000000) & 0xffffffff
+		v75 := prim.Or(32, v72, v74) & 0xffffffff
+		v76 := prim.LShr(32, v1, 0x8) & 0xffffffff
+		v77 := prim.And(32, v76, 0x7f) & 0xffffffff
+		v78 := prim.LtS(32, 0x7e, v77) & 1
+		v79 := prim.LtS(32, v77, 0x8) & 1
+		v80 := prim.I32ToF32(32, v77) & 0xffffffff
+		v81 := prim.FMul32(32, v80, 0x3b000000) & 0xffffffff
+		v82 := prim.Shl(32, v77, 0x14) & 0xffffffff
+		v83 := prim.Add(32, v82, 0x3c000000) & 0xffffffff
+		v84 := prim.Select(1, v79, v81, v83) & 0xffffffff
+		v85 := prim.Select(1, v78, v8, v84) & 0xffffffff
+		v86 := prim.Shl(32, v76, 0x18) & 0xffffffff
+		v87 := prim.And(32, v86, 0x80000000) & 0xffffffff
+		v88 := prim.Or(32, v85, v87) & 0xffffffff
+		v89 := prim.LShr(32, v25, 0x8) & 0xffffffff
+		v90 := prim.And(32, v89, 0x7f) & 0xffffffff
+		v91 := prim.LtS(32, 0x7b, v90) & 1
+		v92 := prim.Eq(32, v90, 0x7c) & 1
+		v93 := prim.Select(1, v92, 0x7f800000, v8) & 0xffffffff
+		v94 := prim.LtS(32, v90, 0x4) & 1
+		v95 := prim.I32ToF32(32, v90) & 0xffffffff
+		v96 := prim.FMul32(32, v95, 0x37800000) & 0xffffffff
+		v97 := prim.Shl(32, v90, 0x15) & 0xffffffff
+		v98 := prim.Add(32, v97, 0x38000000) & 0xffffffff
+		v99 := prim.Select(1, v94, v96, v98) & 0xffffffff
+		v100 := prim.Select(1, v91, v93, v99) & 0xffffffff
+		v101 := prim.Shl(32, v89, 0x18) & 0xffffffff
+		v102 := prim.And(32, v101, 0x80000000) & 0xffffffff
+		v103 := prim.Or(32, v100, v102) & 0xffffffff
+		v105 := prim.LShr(32, v1, 0x0) & 0xffffffff
+		v106 := prim.And(32, v105, 0x7f) & 0xffffffff
+		v107 := prim.LtS(32, 0x7e, v106) & 1
+		v108 := prim.LtS(32, v106, 0x8) & 1
+		v109 := prim.I32ToF32(32, v106) & 0xffffffff
+		v110 := prim.FMul32(32, v109, 0x3b000000) & 0xffffffff
+		v111 := prim.Shl(32, v106, 0x14) & 0xffffffff
+		v112 := prim.Add(32, v111, 0x3c000000) & 0xffffffff
+		v113 := prim.Select(1, v108, v110, v112) & 0xffffffff
+		v114 := prim.Select(1, v107, v8, v113) & 0xffffffff
+		v115 := prim.Shl(32, v105, 0x18) & 0xffffffff
+		v116 := prim.And(32, v115, 0x80000000) & 0xffffffff
+		v117 := prim.Or(32, v114, v116) & 0xffffffff
+		v118 := prim.LShr(32, v25, 0x0) & 0xffffffff
+		v119 := prim.And(32, v118, 0x7f) & 0xffffffff
+		v120 := prim.LtS(32, 0x7b, v119) & 1
+		v121 := prim.Eq(32, v119, 0x7c) & 1
+		v122 := prim.Select(1, v121, 0x7f800000, v8) & 0xffffffff
+		v123 := prim.LtS(32, v119, 0x4) & 1
+		v124 := prim.I32ToF32(32, v119) & 0xffffffff
+		v125 := prim.FMul32(32, v124, 0x37800000) & 0xffffffff
+		v126 := prim.Shl(32, v119, 0x15) & 0xffffffff
+		v127 := prim.Add(32, v126, 0x38000000) & 0xffffffff
+		v128 := prim.Select(1, v123, v125, v127) & 0xffffffff
+		v129 := prim.Select(1, v120, v122, v128) & 0xffffffff
+		v130 := prim.Shl(32, v118, 0x18) & 0xffffffff
+		v131 := prim.And(32, v130, 0x80000000) & 0xffffffff
+		v132 := prim.Or(32, v129, v131) & 0xffffffff
+		v133 := c.narrow(n)
+		v134 := prim.FMA32(32, v117, v132, v133) & 0xffffffff
+		v135 := prim.FMA32(32, v88, v103, v134) & 0xffffffff
+		v136 := prim.FMA32(32, v60, v75, v135) & 0xffffffff
+		v137 := prim.FMA32(32, v23, v46, v136) & 0xffffffff
+		dst.setNarrow(n, v137)
+	}
+	return flags
+}
+
+func vector1ca2e10c4044ddfa(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v0 := a.narrow(n)
+		v1 := b.narrow(n)
+		v2 := prim.FMin32(32, v0, v1) & 0xffffffff
+		dst.setNarrow(n, v2)
+	}
+	return flags
 }
 
 func scalar1cffb0b29a3568d9(a, b, c, cond uint64) (value, flag uint64) {
@@ -2203,6 +2772,95 @@ func vector27919b4ca808cc4d(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vector27c02fe0fe925428(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v0 := cond >> (n & 63) & 1
+		v2 := a.narrow(n)
+		v4 := prim.And(32, v2, 0x7fffffff) & 0xffffffff
+		v5 := prim.LtS(32, 0x7f800000, v4) & 1
+		v8 := prim.LtS(32, v4, 0x38000000) & 1
+		v10 := prim.FAdd32(32, v4, 0x42800000) & 0xffffffff
+		v11 := prim.Sub(32, v10, 0x42800000) & 0xffffffff
+		v13 := prim.Sub(32, v4, 0x37800000) & 0xffffffff
+		v15 := prim.Add(32, v13, 0xfffff) & 0xffffffff
+		v17 := prim.LShr(32, v4, 0x15) & 0xffffffff
+		v19 := prim.And(32, v17, 0x1) & 0xffffffff
+		v20 := prim.Add(32, v15, v19) & 0xffffffff
+		v21 := prim.LShr(32, v20, 0x15) & 0xffffffff
+		v22 := prim.Select(1, v8, v11, v21) & 0xffffffff
+		v23 := prim.LtS(32, 0x7f, v22) & 1
+		v24 := prim.Or(1, v5, v23) & 1
+		v27 := prim.Eq(32, v22, 0x0) & 1
+		v29 := prim.Xor(1, v27, 0x1) & 1
+		v31 := prim.And(32, v2, 0x80000000) & 0xffffffff
+		v33 := prim.LShr(32, v31, 0x18) & 0xffffffff
+		v34 := prim.Or(32, v22, v33) & 0xffffffff
+		v35 := prim.Select(1, v29, v34, 0x0) & 0xffffffff
+		v36 := prim.Select(1, v24, 0x80, v35) & 0xffffffff
+		v38 := prim.And(32, v36, 0xff) & 0xffffffff
+		v39 := b.narrow(n)
+		v40 := prim.And(32, v39, 0x7fffffff) & 0xffffffff
+		v41 := prim.LtS(32, 0x7f800000, v40) & 1
+		v42 := prim.LtS(32, v40, 0x38000000) & 1
+		v43 := prim.FAdd32(32, v40, 0x42800000) & 0xffffffff
+		v44 := prim.Sub(32, v43, 0x42800000) & 0xffffffff
+		v45 := prim.Sub(32, v40, 0x37800000) & 0xffffffff
+		v46 := prim.Add(32, v45, 0xfffff) & 0xffffffff
+		v47 := prim.LShr(32, v40, 0x15) & 0xffffffff
+		v48 := prim.And(32, v47, 0x1) & 0xffffffff
+		v49 := prim.Add(32, v46, v48) & 0xffffffff
+		v50 := prim.LShr(32, v49, 0x15) & 0xffffffff
+		v51 := prim.Select(1, v42, v44, v50) & 0xffffffff
+		v52 := prim.LtS(32, 0x7f, v51) & 1
+		v53 := prim.Or(1, v41, v52) & 1
+		v54 := prim.Eq(32, v51, 0x0) & 1
+		v55 := prim.Xor(1, v54, 0x1) & 1
+		v56 := prim.And(32, v39, 0x80000000) & 0xffffffff
+		v57 := prim.LShr(32, v56, 0x18) & 0xffffffff
+		v58 := prim.Or(32, v51, v57) & 0xffffffff
+		v59 := prim.Select(1, v55, v58, 0x0) & 0xffffffff
+		v60 := prim.Select(1, v53, 0x80, v59) & 0xffffffff
+		v61 := prim.And(32, v60, 0xff) & 0xffffffff
+		v63 := prim.Shl(32, v61, 0x8) & 0xffffffff
+		v64 := prim.Or(32, v38, v63) & 0xffffffff
+		v66 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v68 := prim.AShr(32, v66, 0x1f) & 0xffffffff
+		v70 := prim.And(32, v68, 0x81) & 0xffffffff
+		v72 := prim.Or(32, v70, 0x7e) & 0xffffffff
+		v74 := prim.LtS(32, v4, 0x38800000) & 1
+		v76 := prim.FAdd32(32, v4, 0x43000000) & 0xffffffff
+		v77 := prim.Sub(32, v76, 0x43000000) & 0xffffffff
+		v78 := prim.Sub(32, v4, 0x38000000) & 0xffffffff
+		v79 := prim.Add(32, v78, 0xfffff) & 0xffffffff
+		v80 := prim.Add(32, v79, v19) & 0xffffffff
+		v81 := prim.LShr(32, v80, 0x15) & 0xffffffff
+		v82 := prim.Select(1, v74, v77, v81) & 0xffffffff
+		v84 := prim.MinS(32, v82, 0x7c) & 0xffffffff
+		v85 := prim.Or(32, v84, v33) & 0xffffffff
+		v86 := prim.Select(1, v5, v72, v85) & 0xffffffff
+		v87 := prim.And(32, v86, 0xff) & 0xffffffff
+		v88 := prim.LtS(32, v40, 0x38800000) & 1
+		v89 := prim.FAdd32(32, v40, 0x43000000) & 0xffffffff
+		v90 := prim.Sub(32, v89, 0x43000000) & 0xffffffff
+		v91 := prim.Sub(32, v40, 0x38000000) & 0xffffffff
+		v92 := prim.Add(32, v91, 0xfffff) & 0xffffffff
+		v93 := prim.Add(32, v92, v48) & 0xffffffff
+		v94 := prim.LShr(32, v93, 0x15) & 0xffffffff
+		v95 := prim.Select(1, v88, v90, v94) & 0xffffffff
+		v96 := prim.MinS(32, v95, 0x7c) & 0xffffffff
+		v97 := prim.Or(32, v96, v57) & 0xffffffff
+		v98 := prim.Select(1, v41, v72, v97) & 0xffffffff
+		v99 := prim.And(32, v98, 0xff) & 0xffffffff
+		v100 := prim.Shl(32, v99, 0x8) & 0xffffffff
+		v101 := prim.Or(32, v87, v100) & 0xffffffff
+		v102 := prim.Select(1, v0, v64, v101) & 0xffffffff
+		dst.setNarrow(n, v102)
+	}
+	return flags
+}
+
 func vector2815af2c06495d3d(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.A
 	b := call.B
@@ -2548,6 +3206,67 @@ func vector2d8a9ff54c07e5bf(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vector2df2d3241aac04f5(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v2 := c.narrow(n)
+		v3 := prim.And(32, v2, 0x7f800000) & 0xffffffff
+		v4 := prim.Eq(32, v3, 0x7f800000) & 1
+		v6 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v8 := prim.MaxS(32, v3, 0x400000) & 0xffffffff
+		v9 := prim.Select(1, v4, v6, v8) & 0xffffffff
+		v10 := prim.FDiv32(32, v1, v9) & 0xffffffff
+		v12 := prim.And(32, v10, 0x7fffffff) & 0xffffffff
+		v13 := prim.LtS(32, 0x7f800000, v12) & 1
+		v15 := prim.AShr(32, v6, 0x1f) & 0xffffffff
+		v17 := prim.And(32, v15, 0x81) & 0xffffffff
+		v19 := prim.Or(32, v17, 0x7e) & 0xffffffff
+		v21 := prim.LtS(32, v12, 0x38800000) & 1
+		v23 := prim.FAdd32(32, v12, 0x43000000) & 0xffffffff
+		v24 := prim.Sub(32, v23, 0x43000000) & 0xffffffff
+		v26 := prim.Sub(32, v12, 0x38000000) & 0xffffffff
+		v28 := prim.Add(32, v26, 0xfffff) & 0xffffffff
+		v30 := prim.LShr(32, v12, 0x15) & 0xffffffff
+		v32 := prim.And(32, v30, 0x1) & 0xffffffff
+		v33 := prim.Add(32, v28, v32) & 0xffffffff
+		v34 := prim.LShr(32, v33, 0x15) & 0xffffffff
+		v35 := prim.Select(1, v21, v24, v34) & 0xffffffff
+		v37 := prim.MinS(32, v35, 0x7c) & 0xffffffff
+		v39 := prim.And(32, v10, 0x80000000) & 0xffffffff
+		v41 := prim.LShr(32, v39, 0x18) & 0xffffffff
+		v42 := prim.Or(32, v37, v41) & 0xffffffff
+		v43 := prim.Select(1, v13, v19, v42) & 0xffffffff
+		v45 := prim.And(32, v43, 0xff) & 0xffffffff
+		v46 := b.narrow(n)
+		v47 := prim.FDiv32(32, v46, v9) & 0xffffffff
+		v48 := prim.And(32, v47, 0x7fffffff) & 0xffffffff
+		v49 := prim.LtS(32, 0x7f800000, v48) & 1
+		v50 := prim.LtS(32, v48, 0x38800000) & 1
+		v51 := prim.FAdd32(32, v48, 0x43000000) & 0xffffffff
+		v52 := prim.Sub(32, v51, 0x43000000) & 0xffffffff
+		v53 := prim.Sub(32, v48, 0x38000000) & 0xffffffff
+		v54 := prim.Add(32, v53, 0xfffff) & 0xffffffff
+		v55 := prim.LShr(32, v48, 0x15) & 0xffffffff
+		v56 := prim.And(32, v55, 0x1) & 0xffffffff
+		v57 := prim.Add(32, v54, v56) & 0xffffffff
+		v58 := prim.LShr(32, v57, 0x15) & 0xffffffff
+		v59 := prim.Select(1, v50, v52, v58) & 0xffffffff
+		v60 := prim.MinS(32, v59, 0x7c) & 0xffffffff
+		v61 := prim.And(32, v47, 0x80000000) & 0xffffffff
+		v62 := prim.LShr(32, v61, 0x18) & 0xffffffff
+		v63 := prim.Or(32, v60, v62) & 0xffffffff
+		v64 := prim.Select(1, v49, v19, v63) & 0xffffffff
+		v65 := prim.And(32, v64, 0xff) & 0xffffffff
+		v67 := prim.Shl(32, v65, 0x8) & 0xffffffff
+		v68 := prim.Or(32, v45, v67) & 0xffffffff
+		dst.setNarrow(n, v68)
+	}
+	return flags
+}
+
 func scalar2e2cddead9b1ee8e(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v1 := b
@@ -2637,6 +3356,40 @@ func vector2faad99f5a31cfab(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v3 := c.narrow(n)
 		v4 := prim.Or(32, v2, v3) & 0xffffffff
 		dst.setNarrow(n, v4)
+	}
+	return flags
+}
+
+func scalar30b2a60b026a6f26(a, b, c, cond uint64) (value, flag uint64) {
+	v1 := a
+	v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
+	v4 := prim.LtS(32, 0x7f80, v3) & 1
+	v5 := cond
+	v7 := prim.Select(1, v5, 0x0, v1) & 0xffffffff
+	v9 := prim.And(32, v1, 0x8000) & 0xffffffff
+	v10 := prim.Eq(32, v9, 0x0) & 1
+	v12 := prim.Xor(1, v10, 0x1) & 1
+	v14 := prim.MinS(32, v1, 0x3f80) & 0xffffffff
+	v15 := prim.Select(1, v12, 0x0, v14) & 0xffffffff
+	v16 := prim.Select(1, v4, v7, v15) & 0xffffffff
+	return v16, 0
+}
+
+func vector30b2a60b026a6f26(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
+		v4 := prim.LtS(32, 0x7f80, v3) & 1
+		v5 := cond >> (n & 63) & 1
+		v7 := prim.Select(1, v5, 0x0, v1) & 0xffffffff
+		v9 := prim.And(32, v1, 0x8000) & 0xffffffff
+		v10 := prim.Eq(32, v9, 0x0) & 1
+		v12 := prim.Xor(1, v10, 0x1) & 1
+		v14 := prim.MinS(32, v1, 0x3f80) & 0xffffffff
+		v15 := prim.Select(1, v12, 0x0, v14) & 0xffffffff
+		v16 := prim.Select(1, v4, v7, v15) & 0xffffffff
+		dst.setNarrow(n, v16)
 	}
 	return flags
 }
@@ -2891,6 +3644,95 @@ func vector35babf986a7d575a(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v22 := prim.LtU(32, v21, v19) & 1
 		v24 := prim.Select(1, v22, 0xffffffff, v21) & 0xffffffff
 		dst.setNarrow(n, v24)
+	}
+	return flags
+}
+
+func vector35badc00ef7d629f(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	for n := range call.Lanes {
+		v0 := cond >> (n & 63) & 1
+		v1 := a.narrow(n)
+		v3 := prim.And(32, v1, 0xff) & 0xffffffff
+		v5 := prim.Eq(32, v3, 0x80) & 1
+		v7 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v9 := prim.And(32, v1, 0x7f) & 0xffffffff
+		v11 := prim.LtS(32, v9, 0x8) & 1
+		v12 := prim.I32ToF32(32, v9) & 0xffffffff
+		v14 := prim.FMul32(32, v12, 0x3a800000) & 0xffffffff
+		v16 := prim.Shl(32, v9, 0x14) & 0xffffffff
+		v18 := prim.Add(32, v16, 0x3b800000) & 0xffffffff
+		v19 := prim.Select(1, v11, v14, v18) & 0xffffffff
+		v20 := prim.Select(1, v5, v7, v19) & 0xffffffff
+		v22 := prim.Shl(32, v1, 0x18) & 0xffffffff
+		v24 := prim.And(32, v22, 0x80000000) & 0xffffffff
+		v25 := prim.Or(32, v20, v24) & 0xffffffff
+		v26 := prim.ZExt(32, v25)
+		v27 := prim.LShr(32, v1, 0x8) & 0xffffffff
+		v28 := prim.And(32, v27, 0xff) & 0xffffffff
+		v29 := prim.Eq(32, v28, 0x80) & 1
+		v30 := prim.And(32, v27, 0x7f) & 0xffffffff
+		v31 := prim.LtS(32, v30, 0x8) & 1
+		v32 := prim.I32ToF32(32, v30) & 0xffffffff
+		v33 := prim.FMul32(32, v32, 0x3a800000) & 0xffffffff
+		v34 := prim.Shl(32, v30, 0x14) & 0xffffffff
+		v35 := prim.Add(32, v34, 0x3b800000) & 0xffffffff
+		v36 := prim.Select(1, v31, v33, v35) & 0xffffffff
+		v37 := prim.Select(1, v29, v7, v36) & 0xffffffff
+		v38 := prim.Shl(32, v27, 0x18) & 0xffffffff
+		v39 := prim.And(32, v38, 0x80000000) & 0xffffffff
+		v40 := prim.Or(32, v37, v39) & 0xffffffff
+		v41 := prim.ZExt(32, v40)
+		v43 := prim.Shl(64, v41, 0x20)
+		v44 := prim.Or(64, v26, v43)
+		v46 := prim.LtS(32, 0x7e, v9) & 1
+		v48 := prim.FMul32(32, v12, 0x3b000000) & 0xffffffff
+		v50 := prim.Add(32, v16, 0x3c000000) & 0xffffffff
+		v51 := prim.Select(1, v11, v48, v50) & 0xffffffff
+		v52 := prim.Select(1, v46, v7, v51) & 0xffffffff
+		v53 := prim.Or(32, v52, v24) & 0xffffffff
+		v54 := prim.ZExt(32, v53)
+		v55 := prim.LtS(32, 0x7e, v30) & 1
+		v56 := prim.FMul32(32, v32, 0x3b000000) & 0xffffffff
+		v57 := prim.Add(32, v34, 0x3c000000) & 0xffffffff
+		v58 := prim.Select(1, v31, v56, v57) & 0xffffffff
+		v59 := prim.Select(1, v55, v7, v58) & 0xffffffff
+		v60 := prim.Or(32, v59, v39) & 0xffffffff
+		v61 := prim.ZExt(32, v60)
+		v62 := prim.Shl(64, v61, 0x20)
+		v63 := prim.Or(64, v54, v62)
+		v64 := prim.Select(1, v0, v44, v63)
+		dst.setWide(n, v64)
+	}
+	return flags
+}
+
+func vector3602d633862476af(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v0 := b.narrow(n)
+		v2 := prim.Eq(32, v0, 0x0) & 1
+		v4 := a.wide(n)
+		v6 := prim.And(64, v4, 0x7fffffffffffffff)
+		v7 := prim.LtS(64, 0x7ff0000000000000, v6) & 1
+		v8 := prim.Or(1, v2, v7) & 1
+		v9 := prim.F64ToF32(64, v4) & 0xffffffff
+		v11 := prim.And(64, v4, 0x8000000000000000)
+		v13 := prim.Eq(64, v11, 0x0) & 1
+		v15 := prim.Xor(1, v13, 0x1) & 1
+		v18 := prim.Select(1, v15, 0x2, 0x1) & 0xffffffff
+		v19 := prim.Eq(32, v0, v18) & 1
+		v21 := prim.And(32, v9, 0x7fffffff) & 0xffffffff
+		v22 := prim.F32ToF64(32, v21)
+		v23 := prim.FLt64(64, v22, v6) & 1
+		v24 := prim.ZExt(1, v23) & 0xffffffff
+		v25 := prim.FLt64(64, v6, v22) & 1
+		v26 := prim.SExt(1, v25) & 0xffffffff
+		v27 := prim.Select(1, v19, v24, v26) & 0xffffffff
+		v28 := prim.Add(32, v9, v27) & 0xffffffff
+		v29 := prim.Select(1, v8, v9, v28) & 0xffffffff
+		dst.setNarrow(n, v29)
 	}
 	return flags
 }
@@ -3218,6 +4060,80 @@ func vector3c16ebb268c1cf49(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vector3db7d1cd9b959e38(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	for n := range call.Lanes {
+		v0 := a.narrow(n)
+		v2 := prim.Shl(32, v0, 0x1) & 0xffffffff
+		v4 := prim.AShr(32, v0, 0x1f) & 0xffffffff
+		v6 := prim.And(32, v4, 0xc5) & 0xffffffff
+		v7 := prim.Xor(32, v2, v6) & 0xffffffff
+		dst.setNarrow(n, v7)
+	}
+	return flags
+}
+
+func vector3f27343a30a710a5(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v2 := prim.F16ToF32(32, v1) & 0xffffffff
+		v3 := b.narrow(n)
+		v4 := prim.And(32, v3, 0x7f800000) & 0xffffffff
+		v5 := prim.Eq(32, v4, 0x7f800000) & 1
+		v7 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v9 := prim.MaxS(32, v4, 0x400000) & 0xffffffff
+		v10 := prim.Select(1, v5, v7, v9) & 0xffffffff
+		v11 := prim.FDiv32(32, v2, v10) & 0xffffffff
+		v13 := prim.And(32, v11, 0x7fffffff) & 0xffffffff
+		v14 := prim.LtS(32, 0x7f800000, v13) & 1
+		v16 := prim.AShr(32, v7, 0x1f) & 0xffffffff
+		v18 := prim.And(32, v16, 0xf) & 0xffffffff
+		v20 := prim.LtS(32, v13, 0x3f800000) & 1
+		v22 := prim.FAdd32(32, v13, 0x4a800000) & 0xffffffff
+		v23 := prim.Sub(32, v22, 0x4a800000) & 0xffffffff
+		v25 := prim.Sub(32, v13, 0x3f000000) & 0xffffffff
+		v27 := prim.Add(32, v25, 0x1fffff) & 0xffffffff
+		v29 := prim.LShr(32, v13, 0x16) & 0xffffffff
+		v31 := prim.And(32, v29, 0x1) & 0xffffffff
+		v32 := prim.Add(32, v27, v31) & 0xffffffff
+		v33 := prim.LShr(32, v32, 0x16) & 0xffffffff
+		v34 := prim.Select(1, v20, v23, v33) & 0xffffffff
+		v36 := prim.MinS(32, v34, 0x7) & 0xffffffff
+		v38 := prim.And(32, v11, 0x80000000) & 0xffffffff
+		v40 := prim.LShr(32, v38, 0x1c) & 0xffffffff
+		v41 := prim.Or(32, v36, v40) & 0xffffffff
+		v42 := prim.Select(1, v14, v18, v41) & 0xffffffff
+		v43 := prim.And(32, v42, 0xf) & 0xffffffff
+		v45 := prim.LShr(32, v1, 0x10) & 0xffffffff
+		v46 := prim.F16ToF32(32, v45) & 0xffffffff
+		v47 := prim.FDiv32(32, v46, v10) & 0xffffffff
+		v48 := prim.And(32, v47, 0x7fffffff) & 0xffffffff
+		v49 := prim.LtS(32, 0x7f800000, v48) & 1
+		v50 := prim.LtS(32, v48, 0x3f800000) & 1
+		v51 := prim.FAdd32(32, v48, 0x4a800000) & 0xffffffff
+		v52 := prim.Sub(32, v51, 0x4a800000) & 0xffffffff
+		v53 := prim.Sub(32, v48, 0x3f000000) & 0xffffffff
+		v54 := prim.Add(32, v53, 0x1fffff) & 0xffffffff
+		v55 := prim.LShr(32, v48, 0x16) & 0xffffffff
+		v56 := prim.And(32, v55, 0x1) & 0xffffffff
+		v57 := prim.Add(32, v54, v56) & 0xffffffff
+		v58 := prim.LShr(32, v57, 0x16) & 0xffffffff
+		v59 := prim.Select(1, v50, v52, v58) & 0xffffffff
+		v60 := prim.MinS(32, v59, 0x7) & 0xffffffff
+		v61 := prim.And(32, v47, 0x80000000) & 0xffffffff
+		v62 := prim.LShr(32, v61, 0x1c) & 0xffffffff
+		v63 := prim.Or(32, v60, v62) & 0xffffffff
+		v64 := prim.Select(1, v49, v18, v63) & 0xffffffff
+		v65 := prim.And(32, v64, 0xf) & 0xffffffff
+		v67 := prim.Shl(32, v65, 0x4) & 0xffffffff
+		v68 := prim.Or(32, v43, v67) & 0xffffffff
+		dst.setNarrow(n, v68)
+	}
+	return flags
+}
+
 func vector3f9949d1b7daf8ce(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.A
 	b := call.B
@@ -3443,54 +4359,6 @@ func vector42bc43a170cf4798(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
-func vector434bf01eff4262b6(call *Call, dst *Pair, cond uint64) (flags uint64) {
-	a := call.A
-	b := call.B
-	c := call.C
-	for n := range call.Lanes {
-		v0 := b.narrow(n)
-		v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
-		v4 := prim.Eq(32, v2, 0x0) & 1
-		v5 := c.narrow(n)
-		v6 := prim.And(32, v5, 0x7fffffff) & 0xffffffff
-		v7 := prim.Eq(32, v6, 0x0) & 1
-		v8 := prim.Or(1, v4, v7) & 1
-		v10 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
-		v13 := prim.LShr(32, v6, 0x17) & 0xffffffff
-		v14 := prim.LShr(32, v2, 0x17) & 0xffffffff
-		v15 := prim.Sub(32, v13, v14) & 0xffffffff
-		v16 := prim.LtS(32, 0x5f, v15) & 1
-		v17 := a.narrow(n)
-		v18 := prim.FEq32(32, v17, v0) & 1
-		v20 := prim.FMul32(32, v17, 0x5f800000) & 0xffffffff
-		v21 := prim.Select(1, v18, v20, v17) & 0xffffffff
-		v22 := prim.Eq(32, v14, 0x0) & 1
-		v24 := prim.FLt32(32, 0x7e800000, v2) & 1
-		v25 := prim.FDiv32(32, v5, v0) & 0xffffffff
-		v26 := prim.And(32, v25, 0x7fffffff) & 0xffffffff
-		v28 := prim.FLt32(32, v26, 0x800000) & 1
-		v30 := prim.Xor(1, v18, 0x1) & 1
-		v31 := prim.And(1, v28, v30) & 1
-		v33 := prim.FMul32(32, v17, 0x1f800000) & 0xffffffff
-		v34 := prim.Select(1, v31, v17, v33) & 0xffffffff
-		v35 := prim.FEq32(32, v17, v5) & 1
-		v36 := prim.Select(1, v35, v20, v17) & 0xffffffff
-		v38 := prim.LtS(32, v13, 0x18) & 1
-		v39 := prim.Select(1, v38, v20, v17) & 0xffffffff
-		v40 := prim.Select(1, v28, v36, v39) & 0xffffffff
-		v41 := prim.Select(1, v24, v34, v40) & 0xffffffff
-		v42 := prim.Select(1, v22, v20, v41) & 0xffffffff
-		v43 := prim.Select(1, v16, v21, v42) & 0xffffffff
-		v44 := prim.Select(1, v8, v10, v43) & 0xffffffff
-		v45 := prim.Or(1, v16, v28) & 1
-		v46 := prim.Xor(1, v8, 0x1) & 1
-		v47 := prim.And(1, v45, v46) & 1
-		dst.setNarrow(n, v44)
-		flags |= uint64(v47) << (n & 63)
-	}
-	return flags
-}
-
 func scalar4375fc9368d3415e(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v1 := c
@@ -3555,6 +4423,21 @@ func vector4438b0b28fd8acac(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v4 := prim.Shl(32, v0, v3) & 0xffffffff
 		v6 := prim.And(32, v4, 0xffff) & 0xffffffff
 		dst.setNarrow(n, v6)
+	}
+	return flags
+}
+
+func vector447f14d9658e2260(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v2 := prim.FDiv32(32, 0x3f800000, v1) & 0xffffffff
+		v4 := prim.And(32, v2, 0x7fffffff) & 0xffffffff
+		v6 := prim.Eq(32, v4, 0x7f800000) & 1
+		v8 := prim.And(32, v2, 0x80000000) & 0xffffffff
+		v10 := prim.Or(32, v8, 0x7f7fffff) & 0xffffffff
+		v11 := prim.Select(1, v6, v10, v2) & 0xffffffff
+		dst.setNarrow(n, v11)
 	}
 	return flags
 }
@@ -3705,6 +4588,37 @@ func scalar4793a5b56a1fc1a6(a, b, c, cond uint64) (value, flag uint64) {
 	v2 := prim.MaxS(32, v0, v1) & 0xffffffff
 	v3 := prim.LtS(32, v1, v0) & 1
 	return v2, v3
+}
+
+func vector479b0086519c18b7(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v0 := b.narrow(n)
+		v2 := prim.Eq(32, v0, 0x0) & 1
+		v4 := a.narrow(n)
+		v6 := prim.And(32, v4, 0x7fffffff) & 0xffffffff
+		v7 := prim.LtS(32, 0x7f800000, v6) & 1
+		v8 := prim.Or(1, v2, v7) & 1
+		v9 := prim.F32ToF16(32, v4) & 0xffffffff
+		v11 := prim.And(32, v4, 0x80000000) & 0xffffffff
+		v12 := prim.Eq(32, v11, 0x0) & 1
+		v14 := prim.Xor(1, v12, 0x1) & 1
+		v17 := prim.Select(1, v14, 0x2, 0x1) & 0xffffffff
+		v18 := prim.Eq(32, v0, v17) & 1
+		v20 := prim.And(32, v9, 0x7fff) & 0xffffffff
+		v21 := prim.F16ToF32(32, v20) & 0xffffffff
+		v22 := prim.FLt32(32, v21, v6) & 1
+		v23 := prim.ZExt(1, v22) & 0xffffffff
+		v24 := prim.FLt32(32, v6, v21) & 1
+		v25 := prim.SExt(1, v24) & 0xffffffff
+		v26 := prim.Select(1, v18, v23, v25) & 0xffffffff
+		v27 := prim.Add(32, v9, v26) & 0xffffffff
+		v28 := prim.Select(1, v8, v9, v27) & 0xffffffff
+		v30 := prim.And(32, v28, 0xffff) & 0xffffffff
+		dst.setNarrow(n, v30)
+	}
+	return flags
 }
 
 func scalar47a214770c8e1363(a, b, c, cond uint64) (value, flag uint64) {
@@ -3881,6 +4795,119 @@ func vector4cb09d0b278b838c(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v4 := prim.And(32, v3, 0xffff) & 0xffffffff
 		v5 := prim.MinU(32, v2, v4) & 0xffffffff
 		dst.setNarrow(n, v5)
+	}
+	return flags
+}
+
+func vector4cd3663c7e5b8dee(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v2 := a.narrow(n)
+		v4 := prim.And(32, v2, 0x7f) & 0xffffffff
+		v5 := prim.LtS(32, 0x7b, v4) & 1
+		v7 := prim.Eq(32, v4, 0x7c) & 1
+		v9 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v10 := prim.Select(1, v7, 0x7f800000, v9) & 0xffffffff
+		v12 := prim.LtS(32, v4, 0x4) & 1
+		v13 := prim.I32ToF32(32, v4) & 0xffffffff
+		v15 := prim.FMul32(32, v13, 0x37800000) & 0xffffffff
+		v17 := prim.Shl(32, v4, 0x15) & 0xffffffff
+		v19 := prim.Add(32, v17, 0x38000000) & 0xffffffff
+		v20 := prim.Select(1, v12, v15, v19) & 0xffffffff
+		v21 := prim.Select(1, v5, v10, v20) & 0xffffffff
+		v23 := prim.Shl(32, v2, 0x18) & 0xffffffff
+		v25 := prim.And(32, v23, 0x80000000) & 0xffffffff
+		v26 := prim.Or(32, v21, v25) & 0xffffffff
+		v27 := b.narrow(n)
+		v28 := prim.And(32, v27, 0x7f800000) & 0xffffffff
+		v29 := prim.Eq(32, v28, 0x7f800000) & 1
+		v31 := prim.MaxS(32, v28, 0x400000) & 0xffffffff
+		v32 := prim.Select(1, v29, v9, v31) & 0xffffffff
+		v33 := prim.FMul32(32, v26, v32) & 0xffffffff
+		v35 := prim.And(32, v33, 0x7fffffff) & 0xffffffff
+		v36 := prim.LtS(32, 0x7f800000, v35) & 1
+		v38 := prim.Add(32, v33, 0x7fff) & 0xffffffff
+		v40 := prim.LShr(32, v33, 0x10) & 0xffffffff
+		v42 := prim.And(32, v40, 0x1) & 0xffffffff
+		v43 := prim.Add(32, v38, v42) & 0xffffffff
+		v44 := prim.Select(1, v36, v9, v43) & 0xffffffff
+		v45 := prim.LShr(32, v44, 0x10) & 0xffffffff
+		v47 := prim.And(32, v45, 0xffff) & 0xffffffff
+		v49 := prim.LShr(32, v2, 0x8) & 0xffffffff
+		v50 := prim.And(32, v49, 0x7f) & 0xffffffff
+		v51 := prim.LtS(32, 0x7b, v50) & 1
+		v52 := prim.Eq(32, v50, 0x7c) & 1
+		v53 := prim.Select(1, v52, 0x7f800000, v9) & 0xffffffff
+		v54 := prim.LtS(32, v50, 0x4) & 1
+		v55 := prim.I32ToF32(32, v50) & 0xffffffff
+		v56 := prim.FMul32(32, v55, 0x37800000) & 0xffffffff
+		v57 := prim.Shl(32, v50, 0x15) & 0xffffffff
+		v58 := prim.Add(32, v57, 0x38000000) & 0xffffffff
+		v59 := prim.Select(1, v54, v56, v58) & 0xffffffff
+		v60 := prim.Select(1, v51, v53, v59) & 0xffffffff
+		v61 := prim.Shl(32, v49, 0x18) & 0xffffffff
+		v62 := prim.And(32, v61, 0x80000000) & 0xffffffff
+		v63 := prim.Or(32, v60, v62) & 0xffffffff
+		v64 := prim.FMul32(32, v63, v32) & 0xffffffff
+		v65 := prim.And(32, v64, 0x7fffffff) & 0xffffffff
+		v66 := prim.LtS(32, 0x7f800000, v65) & 1
+		v67 := prim.Add(32, v64, 0x7fff) & 0xffffffff
+		v68 := prim.LShr(32, v64, 0x10) & 0xffffffff
+		v69 := prim.And(32, v68, 0x1) & 0xffffffff
+		v70 := prim.Add(32, v67, v69) & 0xffffffff
+		v71 := prim.Select(1, v66, v9, v70) & 0xffffffff
+		v72 := prim.LShr(32, v71, 0x10) & 0xffffffff
+		v73 := prim.Shl(32, v72, 0x10) & 0xffffffff
+		v74 := prim.Or(32, v47, v73) & 0xffffffff
+		dst.setNarrow(n, v74)
+	}
+	return flags
+}
+
+func vector4d5e0c5c6a457c83(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v3 := prim.And(32, v1, 0x7f) & 0xffffffff
+		v4 := prim.LtS(32, 0x7e, v3) & 1
+		v6 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v8 := prim.LtS(32, v3, 0x8) & 1
+		v9 := prim.I32ToF32(32, v3) & 0xffffffff
+		v11 := prim.FMul32(32, v9, 0x3b000000) & 0xffffffff
+		v13 := prim.Shl(32, v3, 0x14) & 0xffffffff
+		v15 := prim.Add(32, v13, 0x3c000000) & 0xffffffff
+		v16 := prim.Select(1, v8, v11, v15) & 0xffffffff
+		v17 := prim.Select(1, v4, v6, v16) & 0xffffffff
+		v19 := prim.Shl(32, v1, 0x18) & 0xffffffff
+		v21 := prim.And(32, v19, 0x80000000) & 0xffffffff
+		v22 := prim.Or(32, v17, v21) & 0xffffffff
+		v23 := b.narrow(n)
+		v25 := prim.And(32, v23, 0x7f800000) & 0xffffffff
+		v26 := prim.Eq(32, v25, 0x7f800000) & 1
+		v28 := prim.MaxS(32, v25, 0x400000) & 0xffffffff
+		v29 := prim.Select(1, v26, v6, v28) & 0xffffffff
+		v30 := prim.FMul32(32, v22, v29) & 0xffffffff
+		v31 := prim.ZExt(32, v30)
+		v32 := prim.LShr(32, v1, 0x8) & 0xffffffff
+		v33 := prim.And(32, v32, 0x7f) & 0xffffffff
+		v34 := prim.LtS(32, 0x7e, v33) & 1
+		v35 := prim.LtS(32, v33, 0x8) & 1
+		v36 := prim.I32ToF32(32, v33) & 0xffffffff
+		v37 := prim.FMul32(32, v36, 0x3b000000) & 0xffffffff
+		v38 := prim.Shl(32, v33, 0x14) & 0xffffffff
+		v39 := prim.Add(32, v38, 0x3c000000) & 0xffffffff
+		v40 := prim.Select(1, v35, v37, v39) & 0xffffffff
+		v41 := prim.Select(1, v34, v6, v40) & 0xffffffff
+		v42 := prim.Shl(32, v32, 0x18) & 0xffffffff
+		v43 := prim.And(32, v42, 0x80000000) & 0xffffffff
+		v44 := prim.Or(32, v41, v43) & 0xffffffff
+		v45 := prim.FMul32(32, v44, v29) & 0xffffffff
+		v46 := prim.ZExt(32, v45)
+		v48 := prim.Shl(64, v46, 0x20)
+		v49 := prim.Or(64, v31, v48)
+		dst.setWide(n, v49)
 	}
 	return flags
 }
@@ -4546,6 +5573,39 @@ func scalar5aafade184906596(a, b, c, cond uint64) (value, flag uint64) {
 	return v1, 0
 }
 
+func vector5af06f0f11fcf21e(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	for n := range call.Lanes {
+		v0 := cond >> (n & 63) & 1
+		v1 := a.narrow(n)
+		v3 := prim.And(32, v1, 0xff) & 0xffffffff
+		v5 := prim.Eq(32, v3, 0x80) & 1
+		v7 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v9 := prim.And(32, v1, 0x7f) & 0xffffffff
+		v11 := prim.LtS(32, v9, 0x4) & 1
+		v12 := prim.I32ToF32(32, v9) & 0xffffffff
+		v14 := prim.FMul32(32, v12, 0x37000000) & 0xffffffff
+		v16 := prim.Shl(32, v9, 0x15) & 0xffffffff
+		v18 := prim.Add(32, v16, 0x37800000) & 0xffffffff
+		v19 := prim.Select(1, v11, v14, v18) & 0xffffffff
+		v20 := prim.Select(1, v5, v7, v19) & 0xffffffff
+		v22 := prim.Shl(32, v1, 0x18) & 0xffffffff
+		v24 := prim.And(32, v22, 0x80000000) & 0xffffffff
+		v25 := prim.Or(32, v20, v24) & 0xffffffff
+		v27 := prim.LtS(32, 0x7b, v9) & 1
+		v29 := prim.Eq(32, v9, 0x7c) & 1
+		v31 := prim.Select(1, v29, 0x7f800000, v7) & 0xffffffff
+		v32 := prim.FMul32(32, v12, 0x37800000) & 0xffffffff
+		v34 := prim.Add(32, v16, 0x38000000) & 0xffffffff
+		v35 := prim.Select(1, v11, v32, v34) & 0xffffffff
+		v36 := prim.Select(1, v27, v31, v35) & 0xffffffff
+		v37 := prim.Or(32, v36, v24) & 0xffffffff
+		v38 := prim.Select(1, v0, v25, v37) & 0xffffffff
+		dst.setNarrow(n, v38)
+	}
+	return flags
+}
+
 func scalar5afe4ce9d49d820e(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v1 := b
@@ -4777,6 +5837,57 @@ func vector5c2d0869f0f25be1(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vector5c5601a5bd1b7150(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v3 := prim.And(32, v1, 0x7f) & 0xffffffff
+		v4 := prim.LtS(32, 0x7b, v3) & 1
+		v6 := prim.Eq(32, v3, 0x7c) & 1
+		v9 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v10 := prim.Select(1, v6, 0x7f800000, v9) & 0xffffffff
+		v12 := prim.LtS(32, v3, 0x4) & 1
+		v13 := prim.I32ToF32(32, v3) & 0xffffffff
+		v15 := prim.FMul32(32, v13, 0x37800000) & 0xffffffff
+		v17 := prim.Shl(32, v3, 0x15) & 0xffffffff
+		v19 := prim.Add(32, v17, 0x38000000) & 0xffffffff
+		v20 := prim.Select(1, v12, v15, v19) & 0xffffffff
+		v21 := prim.Select(1, v4, v10, v20) & 0xffffffff
+		v23 := prim.Shl(32, v1, 0x18) & 0xffffffff
+		v25 := prim.And(32, v23, 0x80000000) & 0xffffffff
+		v26 := prim.Or(32, v21, v25) & 0xffffffff
+		v27 := b.narrow(n)
+		v28 := prim.And(32, v27, 0x7f800000) & 0xffffffff
+		v29 := prim.Eq(32, v28, 0x7f800000) & 1
+		v31 := prim.MaxS(32, v28, 0x400000) & 0xffffffff
+		v32 := prim.Select(1, v29, v9, v31) & 0xffffffff
+		v33 := prim.FMul32(32, v26, v32) & 0xffffffff
+		v34 := prim.ZExt(32, v33)
+		v36 := prim.LShr(32, v1, 0x8) & 0xffffffff
+		v37 := prim.And(32, v36, 0x7f) & 0xffffffff
+		v38 := prim.LtS(32, 0x7b, v37) & 1
+		v39 := prim.Eq(32, v37, 0x7c) & 1
+		v40 := prim.Select(1, v39, 0x7f800000, v9) & 0xffffffff
+		v41 := prim.LtS(32, v37, 0x4) & 1
+		v42 := prim.I32ToF32(32, v37) & 0xffffffff
+		v43 := prim.FMul32(32, v42, 0x37800000) & 0xffffffff
+		v44 := prim.Shl(32, v37, 0x15) & 0xffffffff
+		v45 := prim.Add(32, v44, 0x38000000) & 0xffffffff
+		v46 := prim.Select(1, v41, v43, v45) & 0xffffffff
+		v47 := prim.Select(1, v38, v40, v46) & 0xffffffff
+		v48 := prim.Shl(32, v36, 0x18) & 0xffffffff
+		v49 := prim.And(32, v48, 0x80000000) & 0xffffffff
+		v50 := prim.Or(32, v47, v49) & 0xffffffff
+		v51 := prim.FMul32(32, v50, v32) & 0xffffffff
+		v52 := prim.ZExt(32, v51)
+		v54 := prim.Shl(64, v52, 0x20)
+		v55 := prim.Or(64, v34, v54)
+		dst.setWide(n, v55)
+	}
+	return flags
+}
+
 func scalar5cf39aa9c0e86997(a, b, c, cond uint64) (value, flag uint64) {
 	v1 := b
 	v2 := prim.Shl(64, 0x1, v1)
@@ -4846,6 +5957,42 @@ func vector5e7b9f32a088a434(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vector5ea72431c4cf551d(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v2 := c.narrow(n)
+		v4 := prim.Shl(32, v2, 0x3) & 0xffffffff
+		v5 := prim.LShr(32, v1, v4) & 0xffffffff
+		v7 := prim.And(32, v5, 0x7f) & 0xffffffff
+		v8 := prim.LtS(32, 0x7b, v7) & 1
+		v10 := prim.Eq(32, v7, 0x7c) & 1
+		v13 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v14 := prim.Select(1, v10, 0x7f800000, v13) & 0xffffffff
+		v16 := prim.LtS(32, v7, 0x4) & 1
+		v17 := prim.I32ToF32(32, v7) & 0xffffffff
+		v19 := prim.FMul32(32, v17, 0x37800000) & 0xffffffff
+		v21 := prim.Shl(32, v7, 0x15) & 0xffffffff
+		v23 := prim.Add(32, v21, 0x38000000) & 0xffffffff
+		v24 := prim.Select(1, v16, v19, v23) & 0xffffffff
+		v25 := prim.Select(1, v8, v14, v24) & 0xffffffff
+		v27 := prim.Shl(32, v5, 0x18) & 0xffffffff
+		v29 := prim.And(32, v27, 0x80000000) & 0xffffffff
+		v30 := prim.Or(32, v25, v29) & 0xffffffff
+		v31 := b.narrow(n)
+		v32 := prim.And(32, v31, 0x7f800000) & 0xffffffff
+		v33 := prim.Eq(32, v32, 0x7f800000) & 1
+		v35 := prim.MaxS(32, v32, 0x400000) & 0xffffffff
+		v36 := prim.Select(1, v33, v13, v35) & 0xffffffff
+		v37 := prim.FMul32(32, v30, v36) & 0xffffffff
+		v38 := prim.F32ToF16(32, v37) & 0xffffffff
+		dst.setNarrow(n, v38)
+	}
+	return flags
+}
+
 func scalar5f70859361c0fe41(a, b, c, cond uint64) (value, flag uint64) {
 	v1 := b
 	v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
@@ -4904,6 +6051,17 @@ func vector5f70d6281d82b629(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v7 := prim.MaxS(32, v3, v6) & 0xffffffff
 		v9 := prim.And(32, v7, 0xffff) & 0xffffffff
 		dst.setNarrow(n, v9)
+	}
+	return flags
+}
+
+func vector5fbec149ae7ef1a3(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	for n := range call.Lanes {
+		v0 := a.narrow(n)
+		v2 := prim.Shl(32, v0, 0x10) & 0xffffffff
+		v4 := prim.FMul32(32, v2, 0x3f800000) & 0xffffffff
+		dst.setNarrow(n, v4)
 	}
 	return flags
 }
@@ -5164,6 +6322,146 @@ func vector64fec2ac80d79091(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vector654c62cce1627589(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v2 := prim.F16ToF32(32, v1) & 0xffffffff
+		v3 := b.narrow(n)
+		v4 := prim.And(32, v3, 0x7f800000) & 0xffffffff
+		v5 := prim.Eq(32, v4, 0x7f800000) & 1
+		v7 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v9 := prim.MaxS(32, v4, 0x400000) & 0xffffffff
+		v10 := prim.Select(1, v5, v7, v9) & 0xffffffff
+		v11 := prim.FDiv32(32, v2, v10) & 0xffffffff
+		v13 := prim.And(32, v11, 0x7fffffff) & 0xffffffff
+		v14 := prim.LtS(32, 0x7f800000, v13) & 1
+		v17 := prim.LtS(32, v13, 0x3c800000) & 1
+		v19 := prim.FAdd32(32, v13, 0x46800000) & 0xffffffff
+		v20 := prim.Sub(32, v19, 0x46800000) & 0xffffffff
+		v22 := prim.Sub(32, v13, 0x3c000000) & 0xffffffff
+		v24 := prim.Add(32, v22, 0x7ffff) & 0xffffffff
+		v26 := prim.LShr(32, v13, 0x14) & 0xffffffff
+		v28 := prim.And(32, v26, 0x1) & 0xffffffff
+		v29 := prim.Add(32, v24, v28) & 0xffffffff
+		v30 := prim.LShr(32, v29, 0x14) & 0xffffffff
+		v31 := prim.Select(1, v17, v20, v30) & 0xffffffff
+		v32 := prim.LtS(32, 0x7e, v31) & 1
+		v33 := prim.Or(1, v14, v32) & 1
+		v35 := prim.AShr(32, v7, 0x1f) & 0xffffffff
+		v37 := prim.And(32, v35, 0x80) & 0xffffffff
+		v39 := prim.Or(32, v37, 0x7f) & 0xffffffff
+		v41 := prim.And(32, v11, 0x80000000) & 0xffffffff
+		v43 := prim.LShr(32, v41, 0x18) & 0xffffffff
+		v44 := prim.Or(32, v31, v43) & 0xffffffff
+		v45 := prim.Select(1, v33, v39, v44) & 0xffffffff
+		v47 := prim.And(32, v45, 0xff) & 0xffffffff
+		v49 := prim.LShr(32, v1, 0x10) & 0xffffffff
+		v50 := prim.F16ToF32(32, v49) & 0xffffffff
+		v51 := prim.FDiv32(32, v50, v10) & 0xffffffff
+		v52 := prim.And(32, v51, 0x7fffffff) & 0xffffffff
+		v53 := prim.LtS(32, 0x7f800000, v52) & 1
+		v54 := prim.LtS(32, v52, 0x3c800000) & 1
+		v55 := prim.FAdd32(32, v52, 0x46800000) & 0xffffffff
+		v56 := prim.Sub(32, v55, 0x46800000) & 0xffffffff
+		v57 := prim.Sub(32, v52, 0x3c000000) & 0xffffffff
+		v58 := prim.Add(32, v57, 0x7ffff) & 0xffffffff
+		v59 := prim.LShr(32, v52, 0x14) & 0xffffffff
+		v60 := prim.And(32, v59, 0x1) & 0xffffffff
+		v61 := prim.Add(32, v58, v60) & 0xffffffff
+		v62 := prim.LShr(32, v61, 0x14) & 0xffffffff
+		v63 := prim.Select(1, v54, v56, v62) & 0xffffffff
+		v64 := prim.LtS(32, 0x7e, v63) & 1
+		v65 := prim.Or(1, v53, v64) & 1
+		v66 := prim.And(32, v51, 0x80000000) & 0xffffffff
+		v67 := prim.LShr(32, v66, 0x18) & 0xffffffff
+		v68 := prim.Or(32, v63, v67) & 0xffffffff
+		v69 := prim.Select(1, v65, v39, v68) & 0xffffffff
+		v70 := prim.And(32, v69, 0xff) & 0xffffffff
+		v72 := prim.Shl(32, v70, 0x8) & 0xffffffff
+		v73 := prim.Or(32, v47, v72) & 0xffffffff
+		dst.setNarrow(n, v73)
+	}
+	return flags
+}
+
+func vector65de756dbd52458a(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v2 := prim.FDiv32(32, 0x3f800000, v1) & 0xffffffff
+		v4 := prim.And(32, v2, 0x7fffffff) & 0xffffffff
+		v6 := prim.Eq(32, v4, 0x7f800000) & 1
+		v8 := prim.And(32, v2, 0x80000000) & 0xffffffff
+		v10 := prim.Or(32, v8, 0x0) & 0xffffffff
+		v11 := prim.Select(1, v6, v10, v2) & 0xffffffff
+		dst.setNarrow(n, v11)
+	}
+	return flags
+}
+
+func vector664cc1a8a12186db(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v3 := prim.Shl(32, v1, 0x10) & 0xffffffff
+		v4 := b.narrow(n)
+		v5 := prim.And(32, v4, 0x7f800000) & 0xffffffff
+		v6 := prim.Eq(32, v5, 0x7f800000) & 1
+		v8 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v10 := prim.MaxS(32, v5, 0x400000) & 0xffffffff
+		v11 := prim.Select(1, v6, v8, v10) & 0xffffffff
+		v12 := prim.FDiv32(32, v3, v11) & 0xffffffff
+		v14 := prim.And(32, v12, 0x7fffffff) & 0xffffffff
+		v15 := prim.LtS(32, 0x7f800000, v14) & 1
+		v17 := prim.AShr(32, v8, 0x1f) & 0xffffffff
+		v19 := prim.And(32, v17, 0xf) & 0xffffffff
+		v21 := prim.LtS(32, v14, 0x3f800000) & 1
+		v23 := prim.FAdd32(32, v14, 0x4a800000) & 0xffffffff
+		v24 := prim.Sub(32, v23, 0x4a800000) & 0xffffffff
+		v26 := prim.Sub(32, v14, 0x3f000000) & 0xffffffff
+		v28 := prim.Add(32, v26, 0x1fffff) & 0xffffffff
+		v30 := prim.LShr(32, v14, 0x16) & 0xffffffff
+		v32 := prim.And(32, v30, 0x1) & 0xffffffff
+		v33 := prim.Add(32, v28, v32) & 0xffffffff
+		v34 := prim.LShr(32, v33, 0x16) & 0xffffffff
+		v35 := prim.Select(1, v21, v24, v34) & 0xffffffff
+		v37 := prim.MinS(32, v35, 0x7) & 0xffffffff
+		v39 := prim.And(32, v12, 0x80000000) & 0xffffffff
+		v41 := prim.LShr(32, v39, 0x1c) & 0xffffffff
+		v42 := prim.Or(32, v37, v41) & 0xffffffff
+		v43 := prim.Select(1, v15, v19, v42) & 0xffffffff
+		v44 := prim.And(32, v43, 0xf) & 0xffffffff
+		v45 := prim.LShr(32, v1, 0x10) & 0xffffffff
+		v46 := prim.Shl(32, v45, 0x10) & 0xffffffff
+		v47 := prim.FDiv32(32, v46, v11) & 0xffffffff
+		v48 := prim.And(32, v47, 0x7fffffff) & 0xffffffff
+		v49 := prim.LtS(32, 0x7f800000, v48) & 1
+		v50 := prim.LtS(32, v48, 0x3f800000) & 1
+		v51 := prim.FAdd32(32, v48, 0x4a800000) & 0xffffffff
+		v52 := prim.Sub(32, v51, 0x4a800000) & 0xffffffff
+		v53 := prim.Sub(32, v48, 0x3f000000) & 0xffffffff
+		v54 := prim.Add(32, v53, 0x1fffff) & 0xffffffff
+		v55 := prim.LShr(32, v48, 0x16) & 0xffffffff
+		v56 := prim.And(32, v55, 0x1) & 0xffffffff
+		v57 := prim.Add(32, v54, v56) & 0xffffffff
+		v58 := prim.LShr(32, v57, 0x16) & 0xffffffff
+		v59 := prim.Select(1, v50, v52, v58) & 0xffffffff
+		v60 := prim.MinS(32, v59, 0x7) & 0xffffffff
+		v61 := prim.And(32, v47, 0x80000000) & 0xffffffff
+		v62 := prim.LShr(32, v61, 0x1c) & 0xffffffff
+		v63 := prim.Or(32, v60, v62) & 0xffffffff
+		v64 := prim.Select(1, v49, v19, v63) & 0xffffffff
+		v65 := prim.And(32, v64, 0xf) & 0xffffffff
+		v67 := prim.Shl(32, v65, 0x4) & 0xffffffff
+		v68 := prim.Or(32, v44, v67) & 0xffffffff
+		dst.setNarrow(n, v68)
+	}
+	return flags
+}
+
 func vector6700cac68bc0e510(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.A
 	b := call.B
@@ -5273,6 +6571,90 @@ func vector683cf6b7fb0000b7(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v18 := prim.FAdd32(32, v15, v17) & 0xffffffff
 		v19 := prim.F32ToF16(32, v18) & 0xffffffff
 		dst.setNarrow(n, v19)
+	}
+	return flags
+}
+
+func scalar68495acc0be4d5ea(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v1 := b
+	v2 := prim.LShr(64, v0, v1)
+	v3 := prim.Trunc(64, v2) & 0xffffffff
+	return v3, 0
+}
+
+func vector68495acc0be4d5ea(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v0 := a.wide(n)
+		v1 := b.narrow(n)
+		v2 := prim.LShr(64, v0, v1)
+		v3 := prim.Trunc(64, v2) & 0xffffffff
+		dst.setNarrow(n, v3)
+	}
+	return flags
+}
+
+func vector6856dfe778c9163a(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v2 := c.narrow(n)
+		v3 := prim.And(32, v2, 0x7f800000) & 0xffffffff
+		v4 := prim.Eq(32, v3, 0x7f800000) & 1
+		v6 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v8 := prim.MaxS(32, v3, 0x400000) & 0xffffffff
+		v9 := prim.Select(1, v4, v6, v8) & 0xffffffff
+		v10 := prim.FDiv32(32, v1, v9) & 0xffffffff
+		v12 := prim.And(32, v10, 0x7fffffff) & 0xffffffff
+		v13 := prim.LtS(32, 0x7f800000, v12) & 1
+		v16 := prim.LtS(32, v12, 0x3c800000) & 1
+		v18 := prim.FAdd32(32, v12, 0x46800000) & 0xffffffff
+		v19 := prim.Sub(32, v18, 0x46800000) & 0xffffffff
+		v21 := prim.Sub(32, v12, 0x3c000000) & 0xffffffff
+		v23 := prim.Add(32, v21, 0x7ffff) & 0xffffffff
+		v25 := prim.LShr(32, v12, 0x14) & 0xffffffff
+		v27 := prim.And(32, v25, 0x1) & 0xffffffff
+		v28 := prim.Add(32, v23, v27) & 0xffffffff
+		v29 := prim.LShr(32, v28, 0x14) & 0xffffffff
+		v30 := prim.Select(1, v16, v19, v29) & 0xffffffff
+		v31 := prim.LtS(32, 0x7e, v30) & 1
+		v32 := prim.Or(1, v13, v31) & 1
+		v34 := prim.AShr(32, v6, 0x1f) & 0xffffffff
+		v36 := prim.And(32, v34, 0x80) & 0xffffffff
+		v38 := prim.Or(32, v36, 0x7f) & 0xffffffff
+		v40 := prim.And(32, v10, 0x80000000) & 0xffffffff
+		v42 := prim.LShr(32, v40, 0x18) & 0xffffffff
+		v43 := prim.Or(32, v30, v42) & 0xffffffff
+		v44 := prim.Select(1, v32, v38, v43) & 0xffffffff
+		v46 := prim.And(32, v44, 0xff) & 0xffffffff
+		v47 := b.narrow(n)
+		v48 := prim.FDiv32(32, v47, v9) & 0xffffffff
+		v49 := prim.And(32, v48, 0x7fffffff) & 0xffffffff
+		v50 := prim.LtS(32, 0x7f800000, v49) & 1
+		v51 := prim.LtS(32, v49, 0x3c800000) & 1
+		v52 := prim.FAdd32(32, v49, 0x46800000) & 0xffffffff
+		v53 := prim.Sub(32, v52, 0x46800000) & 0xffffffff
+		v54 := prim.Sub(32, v49, 0x3c000000) & 0xffffffff
+		v55 := prim.Add(32, v54, 0x7ffff) & 0xffffffff
+		v56 := prim.LShr(32, v49, 0x14) & 0xffffffff
+		v57 := prim.And(32, v56, 0x1) & 0xffffffff
+		v58 := prim.Add(32, v55, v57) & 0xffffffff
+		v59 := prim.LShr(32, v58, 0x14) & 0xffffffff
+		v60 := prim.Select(1, v51, v53, v59) & 0xffffffff
+		v61 := prim.LtS(32, 0x7e, v60) & 1
+		v62 := prim.Or(1, v50, v61) & 1
+		v63 := prim.And(32, v48, 0x80000000) & 0xffffffff
+		v64 := prim.LShr(32, v63, 0x18) & 0xffffffff
+		v65 := prim.Or(32, v60, v64) & 0xffffffff
+		v66 := prim.Select(1, v62, v38, v65) & 0xffffffff
+		v67 := prim.And(32, v66, 0xff) & 0xffffffff
+		v69 := prim.Shl(32, v67, 0x8) & 0xffffffff
+		v70 := prim.Or(32, v46, v69) & 0xffffffff
+		dst.setNarrow(n, v70)
 	}
 	return flags
 }
@@ -5448,6 +6830,49 @@ func vector6a36d85c83a45bc3(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v4 := prim.LShr(64, v0, v3)
 		v5 := prim.Trunc(64, v4) & 0xffffffff
 		dst.setNarrow(n, v5)
+	}
+	return flags
+}
+
+func vector6a593ea65d8e64e4(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
+		v0 := b.narrow(n)
+		v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
+		v4 := prim.Eq(32, v2, 0x0) & 1
+		v5 := c.narrow(n)
+		v6 := prim.And(32, v5, 0x7fffffff) & 0xffffffff
+		v7 := prim.Eq(32, v6, 0x0) & 1
+		v8 := prim.Or(1, v4, v7) & 1
+		v10 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v13 := prim.LShr(32, v6, 0x17) & 0xffffffff
+		v14 := prim.LShr(32, v2, 0x17) & 0xffffffff
+		v15 := prim.Sub(32, v13, v14) & 0xffffffff
+		v16 := prim.LtS(32, 0x5f, v15) & 1
+		v17 := a.narrow(n)
+		v18 := prim.FEq32(32, v17, v0) & 1
+		v20 := prim.FMul32(32, v17, 0x5f800000) & 0xffffffff
+		v21 := prim.Select(1, v18, v20, v17) & 0xffffffff
+		v22 := prim.Eq(32, v14, 0x0) & 1
+		v24 := prim.LtS(32, 0xfc, v14) & 1
+		v26 := prim.LtS(32, v15, 0xffffffa1) & 1
+		v28 := prim.Xor(1, v18, 0x1) & 1
+		v29 := prim.And(1, v26, v28) & 1
+		v31 := prim.FMul32(32, v17, 0x1f800000) & 0xffffffff
+		v32 := prim.Select(1, v29, v17, v31) & 0xffffffff
+		v33 := prim.Select(1, v18, v17, v20) & 0xffffffff
+		v35 := prim.LtS(32, v13, 0x19) & 1
+		v36 := prim.Select(1, v35, v20, v17) & 0xffffffff
+		v37 := prim.Select(1, v26, v33, v36) & 0xffffffff
+		v38 := prim.Select(1, v24, v32, v37) & 0xffffffff
+		v39 := prim.Select(1, v22, v20, v38) & 0xffffffff
+		v40 := prim.Select(1, v16, v21, v39) & 0xffffffff
+		v41 := prim.Select(1, v8, v10, v40) & 0xffffffff
+		v42 := prim.Or(1, v16, v26) & 1
+		dst.setNarrow(n, v41)
+		flags |= uint64(v42) << (n & 63)
 	}
 	return flags
 }
@@ -6145,6 +7570,80 @@ func vector7afd06a8b4e28fb0(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vector7b7d0df0d244ebdd(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v3 := prim.Shl(32, v1, 0x10) & 0xffffffff
+		v4 := b.narrow(n)
+		v5 := prim.And(32, v4, 0x7f800000) & 0xffffffff
+		v6 := prim.Eq(32, v5, 0x7f800000) & 1
+		v8 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v10 := prim.MaxS(32, v5, 0x400000) & 0xffffffff
+		v11 := prim.Select(1, v6, v8, v10) & 0xffffffff
+		v12 := prim.FDiv32(32, v3, v11) & 0xffffffff
+		v14 := prim.And(32, v12, 0x7fffffff) & 0xffffffff
+		v15 := prim.LtS(32, 0x7f800000, v14) & 1
+		v17 := prim.AShr(32, v8, 0x1f) & 0xffffffff
+		v19 := prim.And(32, v17, 0x81) & 0xffffffff
+		v21 := prim.Or(32, v19, 0x7e) & 0xffffffff
+		v23 := prim.LtS(32, v14, 0x38800000) & 1
+		v25 := prim.FAdd32(32, v14, 0x43000000) & 0xffffffff
+		v26 := prim.Sub(32, v25, 0x43000000) & 0xffffffff
+		v28 := prim.Sub(32, v14, 0x38000000) & 0xffffffff
+		v30 := prim.Add(32, v28, 0xfffff) & 0xffffffff
+		v32 := prim.LShr(32, v14, 0x15) & 0xffffffff
+		v34 := prim.And(32, v32, 0x1) & 0xffffffff
+		v35 := prim.Add(32, v30, v34) & 0xffffffff
+		v36 := prim.LShr(32, v35, 0x15) & 0xffffffff
+		v37 := prim.Select(1, v23, v26, v36) & 0xffffffff
+		v39 := prim.MinS(32, v37, 0x7c) & 0xffffffff
+		v41 := prim.And(32, v12, 0x80000000) & 0xffffffff
+		v43 := prim.LShr(32, v41, 0x18) & 0xffffffff
+		v44 := prim.Or(32, v39, v43) & 0xffffffff
+		v45 := prim.Select(1, v15, v21, v44) & 0xffffffff
+		v47 := prim.And(32, v45, 0xff) & 0xffffffff
+		v48 := prim.LShr(32, v1, 0x10) & 0xffffffff
+		v49 := prim.Shl(32, v48, 0x10) & 0xffffffff
+		v50 := prim.FDiv32(32, v49, v11) & 0xffffffff
+		v51 := prim.And(32, v50, 0x7fffffff) & 0xffffffff
+		v52 := prim.LtS(32, 0x7f800000, v51) & 1
+		v53 := prim.LtS(32, v51, 0x38800000) & 1
+		v54 := prim.FAdd32(32, v51, 0x43000000) & 0xffffffff
+		v55 := prim.Sub(32, v54, 0x43000000) & 0xffffffff
+		v56 := prim.Sub(32, v51, 0x38000000) & 0xffffffff
+		v57 := prim.Add(32, v56, 0xfffff) & 0xffffffff
+		v58 := prim.LShr(32, v51, 0x15) & 0xffffffff
+		v59 := prim.And(32, v58, 0x1) & 0xffffffff
+		v60 := prim.Add(32, v57, v59) & 0xffffffff
+		v61 := prim.LShr(32, v60, 0x15) & 0xffffffff
+		v62 := prim.Select(1, v53, v55, v61) & 0xffffffff
+		v63 := prim.MinS(32, v62, 0x7c) & 0xffffffff
+		v64 := prim.And(32, v50, 0x80000000) & 0xffffffff
+		v65 := prim.LShr(32, v64, 0x18) & 0xffffffff
+		v66 := prim.Or(32, v63, v65) & 0xffffffff
+		v67 := prim.Select(1, v52, v21, v66) & 0xffffffff
+		v68 := prim.And(32, v67, 0xff) & 0xffffffff
+		v70 := prim.Shl(32, v68, 0x8) & 0xffffffff
+		v71 := prim.Or(32, v47, v70) & 0xffffffff
+		dst.setNarrow(n, v71)
+	}
+	return flags
+}
+
+func vector7b9badc3942a7d1d(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v0 := a.narrow(n)
+		v1 := b.narrow(n)
+		v2 := prim.FMax32(32, v0, v1) & 0xffffffff
+		dst.setNarrow(n, v2)
+	}
+	return flags
+}
+
 func scalar7ba8df898727e9a6(a, b, c, cond uint64) (value, flag uint64) {
 	v1 := a
 	v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
@@ -6163,52 +7662,26 @@ func vector7ba8df898727e9a6(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
-func vector7c49faba1170fdfe(call *Call, dst *Pair, cond uint64) (flags uint64) {
+func scalar7c475be482d1c07c(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.And(32, v0, 0x7f80) & 0xffffffff
+	v4 := prim.Eq(32, v2, 0x0) & 1
+	v7 := prim.Xor(32, 0x7f, 0xffffffff) & 0xffffffff
+	v8 := prim.And(32, v0, v7) & 0xffffffff
+	v9 := prim.Select(1, v4, v8, v0) & 0xffffffff
+	return v9, 0
+}
+
+func vector7c475be482d1c07c(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.A
-	b := call.B
-	c := call.C
 	for n := range call.Lanes {
-		v0 := b.wide(n)
-		v2 := prim.And(64, v0, 0x7fffffffffffffff)
-		v4 := prim.Eq(64, v2, 0x0) & 1
-		v5 := c.wide(n)
-		v6 := prim.And(64, v5, 0x7fffffffffffffff)
-		v7 := prim.Eq(64, v6, 0x0) & 1
-		v8 := prim.Or(1, v4, v7) & 1
-		v10 := prim.FAdd64(64, 0x7ff8000000000000, 0x7ff8000000000000)
-		v13 := prim.LShr(64, v6, 0x34)
-		v14 := prim.Trunc(64, v13) & 0xffffffff
-		v15 := prim.LShr(64, v2, 0x34)
-		v16 := prim.Trunc(64, v15) & 0xffffffff
-		v17 := prim.Sub(32, v14, v16) & 0xffffffff
-		v18 := prim.LtS(32, 0x2ff, v17) & 1
-		v19 := a.wide(n)
-		v20 := prim.FEq64(64, v19, v0) & 1
-		v22 := prim.FMul64(64, v19, 0x47f0000000000000)
-		v23 := prim.Select(1, v20, v22, v19)
-		v25 := prim.Eq(32, v16, 0x0) & 1
-		v27 := prim.FLt64(64, 0x7fd0000000000000, v2) & 1
-		v28 := prim.FDiv64(64, v5, v0)
-		v29 := prim.And(64, v28, 0x7fffffffffffffff)
-		v31 := prim.FLt64(64, v29, 0x10000000000000) & 1
-		v33 := prim.Xor(1, v20, 0x1) & 1
-		v34 := prim.And(1, v31, v33) & 1
-		v36 := prim.FMul64(64, v19, 0x37f0000000000000)
-		v37 := prim.Select(1, v34, v19, v36)
-		v38 := prim.FEq64(64, v19, v5) & 1
-		v39 := prim.Select(1, v38, v22, v19)
-		v41 := prim.LtS(32, v14, 0x36) & 1
-		v42 := prim.Select(1, v41, v22, v19)
-		v43 := prim.Select(1, v31, v39, v42)
-		v44 := prim.Select(1, v27, v37, v43)
-		v45 := prim.Select(1, v25, v22, v44)
-		v46 := prim.Select(1, v18, v23, v45)
-		v47 := prim.Select(1, v8, v10, v46)
-		v48 := prim.Or(1, v18, v31) & 1
-		v49 := prim.Xor(1, v8, 0x1) & 1
-		v50 := prim.And(1, v48, v49) & 1
-		dst.setWide(n, v47)
-		flags |= uint64(v50) << (n & 63)
+		v0 := a.narrow(n)
+		v2 := prim.And(32, v0, 0x7f80) & 0xffffffff
+		v4 := prim.Eq(32, v2, 0x0) & 1
+		v7 := prim.Xor(32, 0x7f, 0xffffffff) & 0xffffffff
+		v8 := prim.And(32, v0, v7) & 0xffffffff
+		v9 := prim.Select(1, v4, v8, v0) & 0xffffffff
+		dst.setNarrow(n, v9)
 	}
 	return flags
 }
@@ -6720,6 +8193,54 @@ func vector82d9f4a101b360d2(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vector837b9f0e103d4ebc(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v0 := cond >> (n & 63) & 1
+		v2 := a.narrow(n)
+		v4 := prim.And(32, v2, 0x7fffffff) & 0xffffffff
+		v5 := prim.LtS(32, 0x7f800000, v4) & 1
+		v8 := prim.LtS(32, v4, 0x38000000) & 1
+		v10 := prim.FMul32(32, v4, 0x52800000) & 0xffffffff
+		v11 := prim.F32ToI32(32, v10) & 0xffffffff
+		v13 := prim.Sub(32, v4, 0x37800000) & 0xffffffff
+		v14 := prim.Select(1, v8, v11, v13) & 0xffffffff
+		v15 := b.narrow(n)
+		v17 := prim.LShr(32, v15, 0xb) & 0xffffffff
+		v18 := prim.Add(32, v14, v17) & 0xffffffff
+		v20 := prim.LShr(32, v18, 0x15) & 0xffffffff
+		v21 := prim.LtS(32, 0x7f, v20) & 1
+		v22 := prim.Or(1, v5, v21) & 1
+		v25 := prim.Eq(32, v20, 0x0) & 1
+		v27 := prim.Xor(1, v25, 0x1) & 1
+		v29 := prim.And(32, v2, 0x80000000) & 0xffffffff
+		v31 := prim.LShr(32, v29, 0x18) & 0xffffffff
+		v32 := prim.Or(32, v20, v31) & 0xffffffff
+		v33 := prim.Select(1, v27, v32, 0x0) & 0xffffffff
+		v34 := prim.Select(1, v22, 0x80, v33) & 0xffffffff
+		v36 := prim.And(32, v34, 0xff) & 0xffffffff
+		v38 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v40 := prim.AShr(32, v38, 0x1f) & 0xffffffff
+		v42 := prim.And(32, v40, 0x81) & 0xffffffff
+		v44 := prim.Or(32, v42, 0x7e) & 0xffffffff
+		v46 := prim.LtS(32, v4, 0x38800000) & 1
+		v48 := prim.FMul32(32, v4, 0x52000000) & 0xffffffff
+		v49 := prim.F32ToI32(32, v48) & 0xffffffff
+		v50 := prim.Sub(32, v4, 0x38000000) & 0xffffffff
+		v51 := prim.Select(1, v46, v49, v50) & 0xffffffff
+		v52 := prim.Add(32, v51, v17) & 0xffffffff
+		v53 := prim.LShr(32, v52, 0x15) & 0xffffffff
+		v55 := prim.MinS(32, v53, 0x7c) & 0xffffffff
+		v56 := prim.Or(32, v55, v31) & 0xffffffff
+		v57 := prim.Select(1, v5, v44, v56) & 0xffffffff
+		v58 := prim.And(32, v57, 0xff) & 0xffffffff
+		v59 := prim.Select(1, v0, v36, v58) & 0xffffffff
+		dst.setNarrow(n, v59)
+	}
+	return flags
+}
+
 func vector83f62f9fd9af40f0(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.A
 	b := call.B
@@ -7063,6 +8584,128 @@ func vector89bb4bc7578a1695(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vector8a86ff35d9137ec2(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v3 := prim.LShr(32, v1, 0x18) & 0xffffffff
+		v5 := prim.And(32, v3, 0x7f) & 0xffffffff
+		v6 := prim.LtS(32, 0x7e, v5) & 1
+		v8 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v10 := prim.LtS(32, v5, 0x8) & 1
+		v11 := prim.I32ToF32(32, v5) & 0xffffffff
+		v13 := prim.FMul32(32, v11, 0x3b000000) & 0xffffffff
+		v15 := prim.Shl(32, v5, 0x14) & 0xffffffff
+		v17 := prim.Add(32, v15, 0x3c000000) & 0xffffffff
+		v18 := prim.Select(1, v10, v13, v17) & 0xffffffff
+		v19 := prim.Select(1, v6, v8, v18) & 0xffffffff
+		v20 := prim.Shl(32, v3, 0x18) & 0xffffffff
+		v22 := prim.And(32, v20, 0x80000000) & 0xffffffff
+		v23 := prim.Or(32, v19, v22) & 0xffffffff
+		v24 := b.narrow(n)
+		v25 := prim.LShr(32, v24, 0x18) & 0xffffffff
+		v26 := prim.And(32, v25, 0x7f) & 0xffffffff
+		v27 := prim.LtS(32, 0x7e, v26) & 1
+		v28 := prim.LtS(32, v26, 0x8) & 1
+		v29 := prim.I32ToF32(32, v26) & 0xffffffff
+		v30 := prim.FMul32(32, v29, 0x3b000000) & 0xffffffff
+		v31 := prim.Shl(32, v26, 0x14) & 0xffffffff
+		v32 := prim.Add(32, v31, 0x3c000000) & 0xffffffff
+		v33 := prim.Select(1, v28, v30, v32) & 0xffffffff
+		v34 := prim.Select(1, v27, v8, v33) & 0xffffffff
+		v35 := prim.Shl(32, v25, 0x18) & 0xffffffff
+		v36 := prim.And(32, v35, 0x80000000) & 0xffffffff
+		v37 := prim.Or(32, v34, v36) & 0xffffffff
+		v39 := prim.LShr(32, v1, 0x10) & 0xffffffff
+		v40 := prim.And(32, v39, 0x7f) & 0xffffffff
+		v41 := prim.LtS(32, 0x7e, v40) & 1
+		v42 := prim.LtS(32, v40, 0x8) & 1
+		v43 := prim.I32ToF32(32, v40) & 0xffffffff
+		v44 := prim.FMul32(32, v43, 0x3b000000) & 0xffffffff
+		v45 := prim.Shl(32, v40, 0x14) & 0xffffffff
+		v46 := prim.Add(32, v45, 0x3c000000) & 0xffffffff
+		v47 := prim.Select(1, v42, v44, v46) & 0xffffffff
+		v48 := prim.Select(1, v41, v8, v47) & 0xffffffff
+		v49 := prim.Shl(32, v39, 0x18) & 0xffffffff
+		v50 := prim.And(32, v49, 0x80000000) & 0xffffffff
+		v51 := prim.Or(32, v48, v50) & 0xffffffff
+		v52 := prim.LShr(32, v24, 0x10) & 0xffffffff
+		v53 := prim.And(32, v52, 0x7f) & 0xffffffff
+		v54 := prim.LtS(32, 0x7e, v53) & 1
+		v55 := prim.LtS(32, v53, 0x8) & 1
+		v56 := prim.I32ToF32(32, v53) & 0xffffffff
+		v57 := prim.FMul32(32, v56, 0x3b000000) & 0xffffffff
+		v58 := prim.Shl(32, v53, 0x14) & 0xffffffff
+		v59 := prim.Add(32, v58, 0x3c000000) & 0xffffffff
+		v60 := prim.Select(1, v55, v57, v59) & 0xffffffff
+		v61 := prim.Select(1, v54, v8, v60) & 0xffffffff
+		v62 := prim.Shl(32, v52, 0x18) & 0xffffffff
+		v63 := prim.And(32, v62, 0x80000000) & 0xffffffff
+		v64 := prim.Or(32, v61, v63) & 0xffffffff
+		v65 := prim.LShr(32, v1, 0x8) & 0xffffffff
+		v66 := prim.And(32, v65, 0x7f) & 0xffffffff
+		v67 := prim.LtS(32, 0x7e, v66) & 1
+		v68 := prim.LtS(32, v66, 0x8) & 1
+		v69 := prim.I32ToF32(32, v66) & 0xffffffff
+		v70 := prim.FMul32(32, v69, 0x3b000000) & 0xffffffff
+		v71 := prim.Shl(32, v66, 0x14) & 0xffffffff
+		v72 := prim.Add(32, v71, 0x3c000000) & 0xffffffff
+		v73 := prim.Select(1, v68, v70, v72) & 0xffffffff
+		v74 := prim.Select(1, v67, v8, v73) & 0xffffffff
+		v75 := prim.Shl(32, v65, 0x18) & 0xffffffff
+		v76 := prim.And(32, v75, 0x80000000) & 0xffffffff
+		v77 := prim.Or(32, v74, v76) & 0xffffffff
+		v78 := prim.LShr(32, v24, 0x8) & 0xffffffff
+		v79 := prim.And(32, v78, 0x7f) & 0xffffffff
+		v80 := prim.LtS(32, 0x7e, v79) & 1
+		v81 := prim.LtS(32, v79, 0x8) & 1
+		v82 := prim.I32ToF32(32, v79) & 0xffffffff
+		v83 := prim.FMul32(32, v82, 0x3b000000) & 0xffffffff
+		v84 := prim.Shl(32, v79, 0x14) & 0xffffffff
+		v85 := prim.Add(32, v84, 0x3c000000) & 0xffffffff
+		v86 := prim.Select(1, v81, v83, v85) & 0xffffffff
+		v87 := prim.Select(1, v80, v8, v86) & 0xffffffff
+		v88 := prim.Shl(32, v78, 0x18) & 0xffffffff
+		v89 := prim.And(32, v88, 0x80000000) & 0xffffffff
+		v90 := prim.Or(32, v87, v89) & 0xffffffff
+		v92 := prim.LShr(32, v1, 0x0) & 0xffffffff
+		v93 := prim.And(32, v92, 0x7f) & 0xffffffff
+		v94 := prim.LtS(32, 0x7e, v93) & 1
+		v95 := prim.LtS(32, v93, 0x8) & 1
+		v96 := prim.I32ToF32(32, v93) & 0xffffffff
+		v97 := prim.FMul32(32, v96, 0x3b000000) & 0xffffffff
+		v98 := prim.Shl(32, v93, 0x14) & 0xffffffff
+		v99 := prim.Add(32, v98, 0x3c000000) & 0xffffffff
+		v100 := prim.Select(1, v95, v97, v99) & 0xffffffff
+		v101 := prim.Select(1, v94, v8, v100) & 0xffffffff
+		v102 := prim.Shl(32, v92, 0x18) & 0xffffffff
+		v103 := prim.And(32, v102, 0x80000000) & 0xffffffff
+		v104 := prim.Or(32, v101, v103) & 0xffffffff
+		v105 := prim.LShr(32, v24, 0x0) & 0xffffffff
+		v106 := prim.And(32, v105, 0x7f) & 0xffffffff
+		v107 := prim.LtS(32, 0x7e, v106) & 1
+		v108 := prim.LtS(32, v106, 0x8) & 1
+		v109 := prim.I32ToF32(32, v106) & 0xffffffff
+		v110 := prim.FMul32(32, v109, 0x3b000000) & 0xffffffff
+		v111 := prim.Shl(32, v106, 0x14) & 0xffffffff
+		v112 := prim.Add(32, v111, 0x3c000000) & 0xffffffff
+		v113 := prim.Select(1, v108, v110, v112) & 0xffffffff
+		v114 := prim.Select(1, v107, v8, v113) & 0xffffffff
+		v115 := prim.Shl(32, v105, 0x18) & 0xffffffff
+		v116 := prim.And(32, v115, 0x80000000) & 0xffffffff
+		v117 := prim.Or(32, v114, v116) & 0xffffffff
+		v118 := c.narrow(n)
+		v119 := prim.FMA32(32, v104, v117, v118) & 0xffffffff
+		v120 := prim.FMA32(32, v77, v90, v119) & 0xffffffff
+		v121 := prim.FMA32(32, v51, v64, v120) & 0xffffffff
+		v122 := prim.FMA32(32, v23, v37, v121) & 0xffffffff
+		dst.setNarrow(n, v122)
+	}
+	return flags
+}
+
 func scalar8aa3a347e92d7f23(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v1 := c
@@ -7291,6 +8934,55 @@ func vector8e78785d4930e82e(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v12 := prim.MinU(64, v10, 0xffffffff)
 		v13 := prim.Trunc(64, v12) & 0xffffffff
 		dst.setNarrow(n, v13)
+	}
+	return flags
+}
+
+func vector8f08e154a39d6090(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v0 := cond >> (n & 63) & 1
+		v2 := a.narrow(n)
+		v4 := prim.And(32, v2, 0x7fffffff) & 0xffffffff
+		v5 := prim.LtS(32, 0x7f800000, v4) & 1
+		v8 := prim.LtS(32, v4, 0x3c000000) & 1
+		v10 := prim.FMul32(32, v4, 0x4e800000) & 0xffffffff
+		v11 := prim.F32ToI32(32, v10) & 0xffffffff
+		v13 := prim.Sub(32, v4, 0x3b800000) & 0xffffffff
+		v14 := prim.Select(1, v8, v11, v13) & 0xffffffff
+		v15 := b.narrow(n)
+		v17 := prim.LShr(32, v15, 0xc) & 0xffffffff
+		v18 := prim.Add(32, v14, v17) & 0xffffffff
+		v20 := prim.LShr(32, v18, 0x14) & 0xffffffff
+		v21 := prim.LtS(32, 0x7f, v20) & 1
+		v22 := prim.Or(1, v5, v21) & 1
+		v25 := prim.Eq(32, v20, 0x0) & 1
+		v27 := prim.Xor(1, v25, 0x1) & 1
+		v29 := prim.And(32, v2, 0x80000000) & 0xffffffff
+		v31 := prim.LShr(32, v29, 0x18) & 0xffffffff
+		v32 := prim.Or(32, v20, v31) & 0xffffffff
+		v33 := prim.Select(1, v27, v32, 0x0) & 0xffffffff
+		v34 := prim.Select(1, v22, 0x80, v33) & 0xffffffff
+		v36 := prim.And(32, v34, 0xff) & 0xffffffff
+		v39 := prim.LtS(32, v4, 0x3c800000) & 1
+		v41 := prim.FMul32(32, v4, 0x4e000000) & 0xffffffff
+		v42 := prim.F32ToI32(32, v41) & 0xffffffff
+		v43 := prim.Sub(32, v4, 0x3c000000) & 0xffffffff
+		v44 := prim.Select(1, v39, v42, v43) & 0xffffffff
+		v45 := prim.Add(32, v44, v17) & 0xffffffff
+		v46 := prim.LShr(32, v45, 0x14) & 0xffffffff
+		v47 := prim.LtS(32, 0x7e, v46) & 1
+		v48 := prim.Or(1, v5, v47) & 1
+		v50 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v52 := prim.AShr(32, v50, 0x1f) & 0xffffffff
+		v53 := prim.And(32, v52, 0x80) & 0xffffffff
+		v54 := prim.Or(32, v53, 0x7f) & 0xffffffff
+		v55 := prim.Or(32, v46, v31) & 0xffffffff
+		v56 := prim.Select(1, v48, v54, v55) & 0xffffffff
+		v57 := prim.And(32, v56, 0xff) & 0xffffffff
+		v58 := prim.Select(1, v0, v36, v57) & 0xffffffff
+		dst.setNarrow(n, v58)
 	}
 	return flags
 }
@@ -7568,6 +9260,51 @@ func vector9426daf3282460f8(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v8 := c.narrow(n)
 		v9 := prim.Add(32, v7, v8) & 0xffffffff
 		dst.setNarrow(n, v9)
+	}
+	return flags
+}
+
+func vector9545bdc0622b206d(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
+		v0 := b.wide(n)
+		v2 := prim.And(64, v0, 0x7fffffffffffffff)
+		v4 := prim.Eq(64, v2, 0x0) & 1
+		v5 := c.wide(n)
+		v6 := prim.And(64, v5, 0x7fffffffffffffff)
+		v7 := prim.Eq(64, v6, 0x0) & 1
+		v8 := prim.Or(1, v4, v7) & 1
+		v10 := prim.FAdd64(64, 0x7ff8000000000000, 0x7ff8000000000000)
+		v13 := prim.LShr(64, v6, 0x34)
+		v14 := prim.Trunc(64, v13) & 0xffffffff
+		v15 := prim.LShr(64, v2, 0x34)
+		v16 := prim.Trunc(64, v15) & 0xffffffff
+		v17 := prim.Sub(32, v14, v16) & 0xffffffff
+		v18 := prim.LtS(32, 0x2ff, v17) & 1
+		v19 := a.wide(n)
+		v20 := prim.FEq64(64, v19, v0) & 1
+		v22 := prim.FMul64(64, v19, 0x47f0000000000000)
+		v23 := prim.Select(1, v20, v22, v19)
+		v25 := prim.Eq(32, v16, 0x0) & 1
+		v27 := prim.LtS(32, 0x7fc, v16) & 1
+		v29 := prim.LtS(32, v17, 0xfffffd01) & 1
+		v31 := prim.Xor(1, v20, 0x1) & 1
+		v32 := prim.And(1, v29, v31) & 1
+		v34 := prim.FMul64(64, v19, 0x37f0000000000000)
+		v35 := prim.Select(1, v32, v19, v34)
+		v36 := prim.Select(1, v20, v19, v22)
+		v38 := prim.LtS(32, v14, 0x36) & 1
+		v39 := prim.Select(1, v38, v22, v19)
+		v40 := prim.Select(1, v29, v36, v39)
+		v41 := prim.Select(1, v27, v35, v40)
+		v42 := prim.Select(1, v25, v22, v41)
+		v43 := prim.Select(1, v18, v23, v42)
+		v44 := prim.Select(1, v8, v10, v43)
+		v45 := prim.Or(1, v18, v29) & 1
+		dst.setWide(n, v44)
+		flags |= uint64(v45) << (n & 63)
 	}
 	return flags
 }
@@ -8078,6 +9815,97 @@ func scalar9fcf0755627abd07(a, b, c, cond uint64) (value, flag uint64) {
 	return v10, v14
 }
 
+func vectora1692180a143c142(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v0 := cond >> (n & 63) & 1
+		v2 := a.narrow(n)
+		v4 := prim.And(32, v2, 0x7fffffff) & 0xffffffff
+		v5 := prim.LtS(32, 0x7f800000, v4) & 1
+		v8 := prim.LtS(32, v4, 0x3c000000) & 1
+		v10 := prim.FAdd32(32, v4, 0x46000000) & 0xffffffff
+		v11 := prim.Sub(32, v10, 0x46000000) & 0xffffffff
+		v13 := prim.Sub(32, v4, 0x3b800000) & 0xffffffff
+		v15 := prim.Add(32, v13, 0x7ffff) & 0xffffffff
+		v17 := prim.LShr(32, v4, 0x14) & 0xffffffff
+		v19 := prim.And(32, v17, 0x1) & 0xffffffff
+		v20 := prim.Add(32, v15, v19) & 0xffffffff
+		v21 := prim.LShr(32, v20, 0x14) & 0xffffffff
+		v22 := prim.Select(1, v8, v11, v21) & 0xffffffff
+		v23 := prim.LtS(32, 0x7f, v22) & 1
+		v24 := prim.Or(1, v5, v23) & 1
+		v27 := prim.Eq(32, v22, 0x0) & 1
+		v29 := prim.Xor(1, v27, 0x1) & 1
+		v31 := prim.And(32, v2, 0x80000000) & 0xffffffff
+		v33 := prim.LShr(32, v31, 0x18) & 0xffffffff
+		v34 := prim.Or(32, v22, v33) & 0xffffffff
+		v35 := prim.Select(1, v29, v34, 0x0) & 0xffffffff
+		v36 := prim.Select(1, v24, 0x80, v35) & 0xffffffff
+		v38 := prim.And(32, v36, 0xff) & 0xffffffff
+		v39 := b.narrow(n)
+		v40 := prim.And(32, v39, 0x7fffffff) & 0xffffffff
+		v41 := prim.LtS(32, 0x7f800000, v40) & 1
+		v42 := prim.LtS(32, v40, 0x3c000000) & 1
+		v43 := prim.FAdd32(32, v40, 0x46000000) & 0xffffffff
+		v44 := prim.Sub(32, v43, 0x46000000) & 0xffffffff
+		v45 := prim.Sub(32, v40, 0x3b800000) & 0xffffffff
+		v46 := prim.Add(32, v45, 0x7ffff) & 0xffffffff
+		v47 := prim.LShr(32, v40, 0x14) & 0xffffffff
+		v48 := prim.And(32, v47, 0x1) & 0xffffffff
+		v49 := prim.Add(32, v46, v48) & 0xffffffff
+		v50 := prim.LShr(32, v49, 0x14) & 0xffffffff
+		v51 := prim.Select(1, v42, v44, v50) & 0xffffffff
+		v52 := prim.LtS(32, 0x7f, v51) & 1
+		v53 := prim.Or(1, v41, v52) & 1
+		v54 := prim.Eq(32, v51, 0x0) & 1
+		v55 := prim.Xor(1, v54, 0x1) & 1
+		v56 := prim.And(32, v39, 0x80000000) & 0xffffffff
+		v57 := prim.LShr(32, v56, 0x18) & 0xffffffff
+		v58 := prim.Or(32, v51, v57) & 0xffffffff
+		v59 := prim.Select(1, v55, v58, 0x0) & 0xffffffff
+		v60 := prim.Select(1, v53, 0x80, v59) & 0xffffffff
+		v61 := prim.And(32, v60, 0xff) & 0xffffffff
+		v63 := prim.Shl(32, v61, 0x8) & 0xffffffff
+		v64 := prim.Or(32, v38, v63) & 0xffffffff
+		v67 := prim.LtS(32, v4, 0x3c800000) & 1
+		v69 := prim.FAdd32(32, v4, 0x46800000) & 0xffffffff
+		v70 := prim.Sub(32, v69, 0x46800000) & 0xffffffff
+		v71 := prim.Sub(32, v4, 0x3c000000) & 0xffffffff
+		v72 := prim.Add(32, v71, 0x7ffff) & 0xffffffff
+		v73 := prim.Add(32, v72, v19) & 0xffffffff
+		v74 := prim.LShr(32, v73, 0x14) & 0xffffffff
+		v75 := prim.Select(1, v67, v70, v74) & 0xffffffff
+		v76 := prim.LtS(32, 0x7e, v75) & 1
+		v77 := prim.Or(1, v5, v76) & 1
+		v79 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v81 := prim.AShr(32, v79, 0x1f) & 0xffffffff
+		v82 := prim.And(32, v81, 0x80) & 0xffffffff
+		v83 := prim.Or(32, v82, 0x7f) & 0xffffffff
+		v84 := prim.Or(32, v75, v33) & 0xffffffff
+		v85 := prim.Select(1, v77, v83, v84) & 0xffffffff
+		v86 := prim.And(32, v85, 0xff) & 0xffffffff
+		v87 := prim.LtS(32, v40, 0x3c800000) & 1
+		v88 := prim.FAdd32(32, v40, 0x46800000) & 0xffffffff
+		v89 := prim.Sub(32, v88, 0x46800000) & 0xffffffff
+		v90 := prim.Sub(32, v40, 0x3c000000) & 0xffffffff
+		v91 := prim.Add(32, v90, 0x7ffff) & 0xffffffff
+		v92 := prim.Add(32, v91, v48) & 0xffffffff
+		v93 := prim.LShr(32, v92, 0x14) & 0xffffffff
+		v94 := prim.Select(1, v87, v89, v93) & 0xffffffff
+		v95 := prim.LtS(32, 0x7e, v94) & 1
+		v96 := prim.Or(1, v41, v95) & 1
+		v97 := prim.Or(32, v94, v57) & 0xffffffff
+		v98 := prim.Select(1, v96, v83, v97) & 0xffffffff
+		v99 := prim.And(32, v98, 0xff) & 0xffffffff
+		v100 := prim.Shl(32, v99, 0x8) & 0xffffffff
+		v101 := prim.Or(32, v86, v100) & 0xffffffff
+		v102 := prim.Select(1, v0, v64, v101) & 0xffffffff
+		dst.setNarrow(n, v102)
+	}
+	return flags
+}
+
 func vectora1708586c326e769(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.A
 	b := call.B
@@ -8328,6 +10156,54 @@ func vectora3c0a15089e2bcf4(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v43 := prim.F32ToF16(32, v42) & 0xffffffff
 		v44 := prim.Select(1, v4, v6, v43) & 0xffffffff
 		dst.setNarrow(n, v44)
+	}
+	return flags
+}
+
+func vectora45b758cc4e965de(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v3 := prim.And(32, v1, 0x7f) & 0xffffffff
+		v4 := prim.LtS(32, 0x7e, v3) & 1
+		v6 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v8 := prim.LtS(32, v3, 0x8) & 1
+		v9 := prim.I32ToF32(32, v3) & 0xffffffff
+		v11 := prim.FMul32(32, v9, 0x3b000000) & 0xffffffff
+		v13 := prim.Shl(32, v3, 0x14) & 0xffffffff
+		v15 := prim.Add(32, v13, 0x3c000000) & 0xffffffff
+		v16 := prim.Select(1, v8, v11, v15) & 0xffffffff
+		v17 := prim.Select(1, v4, v6, v16) & 0xffffffff
+		v19 := prim.Shl(32, v1, 0x18) & 0xffffffff
+		v21 := prim.And(32, v19, 0x80000000) & 0xffffffff
+		v22 := prim.Or(32, v17, v21) & 0xffffffff
+		v23 := b.narrow(n)
+		v25 := prim.And(32, v23, 0x7f800000) & 0xffffffff
+		v26 := prim.Eq(32, v25, 0x7f800000) & 1
+		v28 := prim.MaxS(32, v25, 0x400000) & 0xffffffff
+		v29 := prim.Select(1, v26, v6, v28) & 0xffffffff
+		v30 := prim.FMul32(32, v22, v29) & 0xffffffff
+		v31 := prim.F32ToF16(32, v30) & 0xffffffff
+		v33 := prim.And(32, v31, 0xffff) & 0xffffffff
+		v34 := prim.LShr(32, v1, 0x8) & 0xffffffff
+		v35 := prim.And(32, v34, 0x7f) & 0xffffffff
+		v36 := prim.LtS(32, 0x7e, v35) & 1
+		v37 := prim.LtS(32, v35, 0x8) & 1
+		v38 := prim.I32ToF32(32, v35) & 0xffffffff
+		v39 := prim.FMul32(32, v38, 0x3b000000) & 0xffffffff
+		v40 := prim.Shl(32, v35, 0x14) & 0xffffffff
+		v41 := prim.Add(32, v40, 0x3c000000) & 0xffffffff
+		v42 := prim.Select(1, v37, v39, v41) & 0xffffffff
+		v43 := prim.Select(1, v36, v6, v42) & 0xffffffff
+		v44 := prim.Shl(32, v34, 0x18) & 0xffffffff
+		v45 := prim.And(32, v44, 0x80000000) & 0xffffffff
+		v46 := prim.Or(32, v43, v45) & 0xffffffff
+		v47 := prim.FMul32(32, v46, v29) & 0xffffffff
+		v48 := prim.F32ToF16(32, v47) & 0xffffffff
+		v50 := prim.Shl(32, v48, 0x10) & 0xffffffff
+		v51 := prim.Or(32, v33, v50) & 0xffffffff
+		dst.setNarrow(n, v51)
 	}
 	return flags
 }
@@ -8593,6 +10469,70 @@ func vectora841acc5c7990ce1(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vectora849ef3e3d1348c4(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v3 := prim.Shl(32, v1, 0x10) & 0xffffffff
+		v4 := b.narrow(n)
+		v5 := prim.And(32, v4, 0x7f800000) & 0xffffffff
+		v6 := prim.Eq(32, v5, 0x7f800000) & 1
+		v8 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v10 := prim.MaxS(32, v5, 0x400000) & 0xffffffff
+		v11 := prim.Select(1, v6, v8, v10) & 0xffffffff
+		v12 := prim.FDiv32(32, v3, v11) & 0xffffffff
+		v14 := prim.And(32, v12, 0x7fffffff) & 0xffffffff
+		v15 := prim.LtS(32, 0x7f800000, v14) & 1
+		v18 := prim.LtS(32, v14, 0x3c800000) & 1
+		v20 := prim.FAdd32(32, v14, 0x46800000) & 0xffffffff
+		v21 := prim.Sub(32, v20, 0x46800000) & 0xffffffff
+		v23 := prim.Sub(32, v14, 0x3c000000) & 0xffffffff
+		v25 := prim.Add(32, v23, 0x7ffff) & 0xffffffff
+		v27 := prim.LShr(32, v14, 0x14) & 0xffffffff
+		v29 := prim.And(32, v27, 0x1) & 0xffffffff
+		v30 := prim.Add(32, v25, v29) & 0xffffffff
+		v31 := prim.LShr(32, v30, 0x14) & 0xffffffff
+		v32 := prim.Select(1, v18, v21, v31) & 0xffffffff
+		v33 := prim.LtS(32, 0x7e, v32) & 1
+		v34 := prim.Or(1, v15, v33) & 1
+		v36 := prim.AShr(32, v8, 0x1f) & 0xffffffff
+		v38 := prim.And(32, v36, 0x80) & 0xffffffff
+		v40 := prim.Or(32, v38, 0x7f) & 0xffffffff
+		v42 := prim.And(32, v12, 0x80000000) & 0xffffffff
+		v44 := prim.LShr(32, v42, 0x18) & 0xffffffff
+		v45 := prim.Or(32, v32, v44) & 0xffffffff
+		v46 := prim.Select(1, v34, v40, v45) & 0xffffffff
+		v48 := prim.And(32, v46, 0xff) & 0xffffffff
+		v49 := prim.LShr(32, v1, 0x10) & 0xffffffff
+		v50 := prim.Shl(32, v49, 0x10) & 0xffffffff
+		v51 := prim.FDiv32(32, v50, v11) & 0xffffffff
+		v52 := prim.And(32, v51, 0x7fffffff) & 0xffffffff
+		v53 := prim.LtS(32, 0x7f800000, v52) & 1
+		v54 := prim.LtS(32, v52, 0x3c800000) & 1
+		v55 := prim.FAdd32(32, v52, 0x46800000) & 0xffffffff
+		v56 := prim.Sub(32, v55, 0x46800000) & 0xffffffff
+		v57 := prim.Sub(32, v52, 0x3c000000) & 0xffffffff
+		v58 := prim.Add(32, v57, 0x7ffff) & 0xffffffff
+		v59 := prim.LShr(32, v52, 0x14) & 0xffffffff
+		v60 := prim.And(32, v59, 0x1) & 0xffffffff
+		v61 := prim.Add(32, v58, v60) & 0xffffffff
+		v62 := prim.LShr(32, v61, 0x14) & 0xffffffff
+		v63 := prim.Select(1, v54, v56, v62) & 0xffffffff
+		v64 := prim.LtS(32, 0x7e, v63) & 1
+		v65 := prim.Or(1, v53, v64) & 1
+		v66 := prim.And(32, v51, 0x80000000) & 0xffffffff
+		v67 := prim.LShr(32, v66, 0x18) & 0xffffffff
+		v68 := prim.Or(32, v63, v67) & 0xffffffff
+		v69 := prim.Select(1, v65, v40, v68) & 0xffffffff
+		v70 := prim.And(32, v69, 0xff) & 0xffffffff
+		v72 := prim.Shl(32, v70, 0x8) & 0xffffffff
+		v73 := prim.Or(32, v48, v72) & 0xffffffff
+		dst.setNarrow(n, v73)
+	}
+	return flags
+}
+
 func scalara84d1d0e274c9170(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v1 := b
@@ -8615,6 +10555,22 @@ func vectora84d1d0e274c9170(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v4 := prim.And(32, v2, v3) & 0xffffffff
 		v5 := prim.ZExt(32, v4)
 		dst.setWide(n, v5)
+	}
+	return flags
+}
+
+func scalara862416e8f1fb227(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v1 := prim.PopCount(64, v0) & 0xffffffff
+	return v1, 0
+}
+
+func vectora862416e8f1fb227(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	for n := range call.Lanes {
+		v0 := a.wide(n)
+		v1 := prim.PopCount(64, v0) & 0xffffffff
+		dst.setNarrow(n, v1)
 	}
 	return flags
 }
@@ -8906,6 +10862,39 @@ func vectorabd0a64ce0c2f42b(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vectorac462a34a2fd34fd(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v2 := c.narrow(n)
+		v4 := prim.Shl(32, v2, 0x3) & 0xffffffff
+		v5 := prim.LShr(32, v1, v4) & 0xffffffff
+		v7 := prim.And(32, v5, 0x7f) & 0xffffffff
+		v8 := prim.LtS(32, 0x7e, v7) & 1
+		v10 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v12 := prim.LtS(32, v7, 0x8) & 1
+		v13 := prim.I32ToF32(32, v7) & 0xffffffff
+		v15 := prim.FMul32(32, v13, 0x3b000000) & 0xffffffff
+		v17 := prim.Shl(32, v7, 0x14) & 0xffffffff
+		v19 := prim.Add(32, v17, 0x3c000000) & 0xffffffff
+		v20 := prim.Select(1, v12, v15, v19) & 0xffffffff
+		v21 := prim.Select(1, v8, v10, v20) & 0xffffffff
+		v23 := prim.Shl(32, v5, 0x18) & 0xffffffff
+		v25 := prim.And(32, v23, 0x80000000) & 0xffffffff
+		v26 := prim.Or(32, v21, v25) & 0xffffffff
+		v27 := b.narrow(n)
+		v29 := prim.And(32, v27, 0x7f800000) & 0xffffffff
+		v30 := prim.Eq(32, v29, 0x7f800000) & 1
+		v32 := prim.MaxS(32, v29, 0x400000) & 0xffffffff
+		v33 := prim.Select(1, v30, v10, v32) & 0xffffffff
+		v34 := prim.FMul32(32, v26, v33) & 0xffffffff
+		dst.setNarrow(n, v34)
+	}
+	return flags
+}
+
 func scalarad7b20cd2185c6f2(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v1 := b
@@ -8941,6 +10930,45 @@ func vectorade36948ecc5ee13(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v11 := prim.F16ToF32(32, v10) & 0xffffffff
 		v12 := prim.FMul32(32, v9, v11) & 0xffffffff
 		v13 := prim.FAdd32(32, v6, v12) & 0xffffffff
+		dst.setNarrow(n, v13)
+	}
+	return flags
+}
+
+func vectorae3d9450d5f81d90(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	for n := range call.Lanes {
+		v1 := a.wide(n)
+		v2 := prim.Sqrt64(64, v1)
+		v3 := prim.FDiv64(64, 0x3ff0000000000000, v2)
+		v5 := prim.And(64, v3, 0x7fffffffffffffff)
+		v7 := prim.Eq(64, v5, 0x7ff0000000000000) & 1
+		v9 := prim.And(64, v3, 0x8000000000000000)
+		v11 := prim.Or(64, v9, 0x7fefffffffffffff)
+		v12 := prim.Select(1, v7, v11, v3)
+		dst.setWide(n, v12)
+	}
+	return flags
+}
+
+func vectorae92ef6e2a51b4c6(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
+		v0 := c.narrow(n)
+		v1 := a.narrow(n)
+		v3 := prim.Shl(32, v1, 0x10) & 0xffffffff
+		v4 := b.narrow(n)
+		v5 := prim.Shl(32, v4, 0x10) & 0xffffffff
+		v6 := prim.FMul32(32, v3, v5) & 0xffffffff
+		v7 := prim.FAdd32(32, v0, v6) & 0xffffffff
+		v8 := prim.LShr(32, v1, 0x10) & 0xffffffff
+		v9 := prim.Shl(32, v8, 0x10) & 0xffffffff
+		v10 := prim.LShr(32, v4, 0x10) & 0xffffffff
+		v11 := prim.Shl(32, v10, 0x10) & 0xffffffff
+		v12 := prim.FMul32(32, v9, v11) & 0xffffffff
+		v13 := prim.FAdd32(32, v7, v12) & 0xffffffff
 		dst.setNarrow(n, v13)
 	}
 	return flags
@@ -9093,6 +11121,26 @@ func vectorb24f0a13cafce960(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v3 := prim.LtU(32, v0, v1) & 1
 		dst.setNarrow(n, v2)
 		flags |= uint64(v3) << (n & 63)
+	}
+	return flags
+}
+
+func scalarb2bb1fc072d988c2(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.Sub(32, v0, 0x1) & 0xffffffff
+	v4 := prim.Xor(32, v2, 0xffffffff) & 0xffffffff
+	v5 := prim.And(32, v0, v4) & 0xffffffff
+	return v5, 0
+}
+
+func vectorb2bb1fc072d988c2(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	for n := range call.Lanes {
+		v0 := a.narrow(n)
+		v2 := prim.Sub(32, v0, 0x1) & 0xffffffff
+		v4 := prim.Xor(32, v2, 0xffffffff) & 0xffffffff
+		v5 := prim.And(32, v0, v4) & 0xffffffff
+		dst.setNarrow(n, v5)
 	}
 	return flags
 }
@@ -9769,12 +11817,60 @@ func scalarbf9fbcd7e3dbac6f(a, b, c, cond uint64) (value, flag uint64) {
 	return v2, v6
 }
 
+func vectorbfbdc361200595bc(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	for n := range call.Lanes {
+		v1 := a.wide(n)
+		v2 := prim.FDiv64(64, 0x3ff0000000000000, v1)
+		v4 := prim.And(64, v2, 0x7fffffffffffffff)
+		v6 := prim.Eq(64, v4, 0x7ff0000000000000) & 1
+		v8 := prim.And(64, v2, 0x8000000000000000)
+		v10 := prim.Or(64, v8, 0x7fefffffffffffff)
+		v11 := prim.Select(1, v6, v10, v2)
+		dst.setWide(n, v11)
+	}
+	return flags
+}
+
 func vectorbfc5c4df2c09bda4(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.A
 	for n := range call.Lanes {
 		v0 := a.narrow(n)
 		v2 := prim.Xor(32, v0, 0xffffffff) & 0xffffffff
 		dst.setNarrow(n, v2)
+	}
+	return flags
+}
+
+func vectorc033b23ae89c0393(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
+		v1 := c.narrow(n)
+		v3 := prim.Shl(32, v1, 0x10) & 0xffffffff
+		v4 := a.narrow(n)
+		v5 := prim.Shl(32, v4, 0x10) & 0xffffffff
+		v6 := b.narrow(n)
+		v7 := prim.Shl(32, v6, 0x10) & 0xffffffff
+		v8 := prim.FMul32(32, v5, v7) & 0xffffffff
+		v9 := prim.FAdd32(32, v3, v8) & 0xffffffff
+		v10 := prim.LShr(32, v4, 0x10) & 0xffffffff
+		v11 := prim.Shl(32, v10, 0x10) & 0xffffffff
+		v12 := prim.LShr(32, v6, 0x10) & 0xffffffff
+		v13 := prim.Shl(32, v12, 0x10) & 0xffffffff
+		v14 := prim.FMul32(32, v11, v13) & 0xffffffff
+		v15 := prim.FAdd32(32, v9, v14) & 0xffffffff
+		v17 := prim.And(32, v15, 0x7fffffff) & 0xffffffff
+		v18 := prim.LtS(32, 0x7f800000, v17) & 1
+		v20 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v22 := prim.Add(32, v15, 0x7fff) & 0xffffffff
+		v23 := prim.LShr(32, v15, 0x10) & 0xffffffff
+		v25 := prim.And(32, v23, 0x1) & 0xffffffff
+		v26 := prim.Add(32, v22, v25) & 0xffffffff
+		v27 := prim.Select(1, v18, v20, v26) & 0xffffffff
+		v28 := prim.LShr(32, v27, 0x10) & 0xffffffff
+		dst.setNarrow(n, v28)
 	}
 	return flags
 }
@@ -9883,6 +11979,50 @@ func scalarc13572a110394b18(a, b, c, cond uint64) (value, flag uint64) {
 	v6 := prim.Eq(64, v4, 0x0) & 1
 	v8 := prim.Xor(1, v6, 0x1) & 1
 	return v4, v8
+}
+
+func vectorc20688f80da330ee(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	for n := range call.Lanes {
+		v0 := a.narrow(n)
+		v2 := prim.And(32, v0, 0x7fffffff) & 0xffffffff
+		v4 := prim.Eq(32, v2, 0x0) & 1
+		v7 := prim.Xor(32, 0x7f800000, 0x80000000) & 0xffffffff
+		v8 := prim.LtS(32, 0x7f800000, v2) & 1
+		v9 := prim.And(32, v0, 0x80000000) & 0xffffffff
+		v10 := prim.Eq(32, v9, 0x0) & 1
+		v12 := prim.Xor(1, v10, 0x1) & 1
+		v13 := prim.Or(1, v8, v12) & 1
+		v15 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v16 := prim.Eq(32, v2, 0x7f800000) & 1
+		v17 := prim.F32ToF64(32, v0)
+		v19 := prim.Sub(64, v17, 0x3fe6a09e667f3bcd)
+		v21 := prim.AShr(64, v19, 0x34)
+		v22 := prim.Shl(64, v21, 0x34)
+		v23 := prim.Sub(64, v17, v22)
+		v26 := prim.Xor(64, 0x3ff0000000000000, 0x8000000000000000)
+		v27 := prim.FAdd64(64, v23, v26)
+		v28 := prim.FAdd64(64, v23, 0x3ff0000000000000)
+		v29 := prim.FDiv64(64, v27, v28)
+		v31 := prim.FMul64(64, v29, v29)
+		v33 := prim.FMA64(64, 0x3fc89f3b1694cffe, v31, 0x3fcc68f568d31760)
+		v35 := prim.FMA64(64, v33, v31, 0x3fd0c9a84994022d)
+		v37 := prim.FMA64(64, v35, v31, 0x3fd484b13d7c02a9)
+		v39 := prim.FMA64(64, v37, v31, 0x3fda61762a7aded9)
+		v41 := prim.FMA64(64, v39, v31, 0x3fe2776c50ef9bfe)
+		v43 := prim.FMA64(64, v41, v31, 0x3feec709dc3a03fd)
+		v45 := prim.FMA64(64, v43, v31, 0x40071547652b82fe)
+		v46 := prim.I64ToF64(64, v21)
+		v47 := prim.FMA64(64, v29, v45, v46)
+		v48 := prim.F64ToF32(64, v47) & 0xffffffff
+		v49 := prim.Select(1, v16, 0x7f800000, v48) & 0xffffffff
+		v50 := prim.Select(1, v13, v15, v49) & 0xffffffff
+		v51 := prim.Select(1, v4, v7, v50) & 0xffffffff
+		v53 := prim.Eq(32, v51, 0xff800000) & 1
+		v55 := prim.Select(1, v53, 0xff7fffff, v51) & 0xffffffff
+		dst.setNarrow(n, v55)
+	}
+	return flags
 }
 
 func scalarc212325ec7bdfef9(a, b, c, cond uint64) (value, flag uint64) {
@@ -10607,6 +12747,26 @@ func vectorcdee43e84327d7aa(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func scalarcdff577c4b3c3e41(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.Sub(64, v0, 0x1)
+	v4 := prim.Xor(64, v2, 0xffffffffffffffff)
+	v5 := prim.And(64, v0, v4)
+	return v5, 0
+}
+
+func vectorcdff577c4b3c3e41(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	for n := range call.Lanes {
+		v0 := a.wide(n)
+		v2 := prim.Sub(64, v0, 0x1)
+		v4 := prim.Xor(64, v2, 0xffffffffffffffff)
+		v5 := prim.And(64, v0, v4)
+		dst.setWide(n, v5)
+	}
+	return flags
+}
+
 func vectorce8cdd5824bc9435(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.A
 	b := call.B
@@ -10798,6 +12958,24 @@ func vectord35c99aeec2e0c11(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v3 := prim.Xor(32, v1, 0xffffffff) & 0xffffffff
 		v4 := prim.And(32, v0, v3) & 0xffffffff
 		dst.setNarrow(n, v4)
+	}
+	return flags
+}
+
+func scalard48b9458a871d9e0(a, b, c, cond uint64) (value, flag uint64) {
+	v1 := a
+	v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
+	v4 := prim.LtS(32, 0x7f80, v3) & 1
+	return 0, v4
+}
+
+func vectord48b9458a871d9e0(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v3 := prim.And(32, v1, 0x7fff) & 0xffffffff
+		v4 := prim.LtS(32, 0x7f80, v3) & 1
+		flags |= uint64(v4) << (n & 63)
 	}
 	return flags
 }
@@ -11030,6 +13208,24 @@ func vectord9000cae0ef92d76(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v4 := prim.LtU(32, v2, v3) & 1
 		v6 := prim.Xor(1, v4, 0x1) & 1
 		flags |= uint64(v6) << (n & 63)
+	}
+	return flags
+}
+
+func vectord921de6f92037bc7(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v2 := prim.F32ToF64(32, v1)
+		v3 := prim.Sqrt64(64, v2)
+		v4 := prim.FDiv64(64, 0x3ff0000000000000, v3)
+		v5 := prim.F64ToF32(64, v4) & 0xffffffff
+		v7 := prim.And(32, v5, 0x7fffffff) & 0xffffffff
+		v9 := prim.Eq(32, v7, 0x7f800000) & 1
+		v11 := prim.And(32, v5, 0x80000000) & 0xffffffff
+		v13 := prim.Or(32, v11, 0x0) & 0xffffffff
+		v14 := prim.Select(1, v9, v13, v5) & 0xffffffff
+		dst.setNarrow(n, v14)
 	}
 	return flags
 }
@@ -11535,6 +13731,53 @@ func vectore017af5b7c620c84(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vectore0234780e6bcedf2(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
+		v0 := a.narrow(n)
+		v1 := c.narrow(n)
+		v3 := prim.Shl(32, v1, 0x3) & 0xffffffff
+		v4 := prim.LShr(32, v0, v3) & 0xffffffff
+		v6 := prim.And(32, v4, 0x7) & 0xffffffff
+		v8 := prim.LtS(32, v6, 0x2) & 1
+		v9 := prim.I32ToF32(32, v6) & 0xffffffff
+		v11 := prim.FMul32(32, v9, 0x3f000000) & 0xffffffff
+		v13 := prim.Shl(32, v6, 0x16) & 0xffffffff
+		v14 := prim.Add(32, v13, 0x3f000000) & 0xffffffff
+		v15 := prim.Select(1, v8, v11, v14) & 0xffffffff
+		v17 := prim.Shl(32, v4, 0x1c) & 0xffffffff
+		v19 := prim.And(32, v17, 0x80000000) & 0xffffffff
+		v20 := prim.Or(32, v15, v19) & 0xffffffff
+		v21 := b.narrow(n)
+		v23 := prim.And(32, v21, 0x7f800000) & 0xffffffff
+		v24 := prim.Eq(32, v23, 0x7f800000) & 1
+		v26 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v28 := prim.MaxS(32, v23, 0x400000) & 0xffffffff
+		v29 := prim.Select(1, v24, v26, v28) & 0xffffffff
+		v30 := prim.FMul32(32, v20, v29) & 0xffffffff
+		v31 := prim.ZExt(32, v30)
+		v33 := prim.LShr(32, v4, 0x4) & 0xffffffff
+		v34 := prim.And(32, v33, 0x7) & 0xffffffff
+		v35 := prim.LtS(32, v34, 0x2) & 1
+		v36 := prim.I32ToF32(32, v34) & 0xffffffff
+		v37 := prim.FMul32(32, v36, 0x3f000000) & 0xffffffff
+		v38 := prim.Shl(32, v34, 0x16) & 0xffffffff
+		v39 := prim.Add(32, v38, 0x3f000000) & 0xffffffff
+		v40 := prim.Select(1, v35, v37, v39) & 0xffffffff
+		v41 := prim.Shl(32, v33, 0x1c) & 0xffffffff
+		v42 := prim.And(32, v41, 0x80000000) & 0xffffffff
+		v43 := prim.Or(32, v40, v42) & 0xffffffff
+		v44 := prim.FMul32(32, v43, v29) & 0xffffffff
+		v45 := prim.ZExt(32, v44)
+		v47 := prim.Shl(64, v45, 0x20)
+		v48 := prim.Or(64, v31, v47)
+		dst.setWide(n, v48)
+	}
+	return flags
+}
+
 func scalare07b6c24dadc7fb5(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v1 := b
@@ -11795,6 +14038,69 @@ func vectore42017fa743a5e74(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vectore42cc5945c3ddd18(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	for n := range call.Lanes {
+		v0 := cond >> (n & 63) & 1
+		v1 := a.narrow(n)
+		v3 := prim.And(32, v1, 0xff) & 0xffffffff
+		v5 := prim.Eq(32, v3, 0x80) & 1
+		v7 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v9 := prim.And(32, v1, 0x7f) & 0xffffffff
+		v11 := prim.LtS(32, v9, 0x4) & 1
+		v12 := prim.I32ToF32(32, v9) & 0xffffffff
+		v14 := prim.FMul32(32, v12, 0x37000000) & 0xffffffff
+		v16 := prim.Shl(32, v9, 0x15) & 0xffffffff
+		v18 := prim.Add(32, v16, 0x37800000) & 0xffffffff
+		v19 := prim.Select(1, v11, v14, v18) & 0xffffffff
+		v20 := prim.Select(1, v5, v7, v19) & 0xffffffff
+		v22 := prim.Shl(32, v1, 0x18) & 0xffffffff
+		v24 := prim.And(32, v22, 0x80000000) & 0xffffffff
+		v25 := prim.Or(32, v20, v24) & 0xffffffff
+		v26 := prim.ZExt(32, v25)
+		v28 := prim.LShr(32, v1, 0x8) & 0xffffffff
+		v29 := prim.And(32, v28, 0xff) & 0xffffffff
+		v30 := prim.Eq(32, v29, 0x80) & 1
+		v31 := prim.And(32, v28, 0x7f) & 0xffffffff
+		v32 := prim.LtS(32, v31, 0x4) & 1
+		v33 := prim.I32ToF32(32, v31) & 0xffffffff
+		v34 := prim.FMul32(32, v33, 0x37000000) & 0xffffffff
+		v35 := prim.Shl(32, v31, 0x15) & 0xffffffff
+		v36 := prim.Add(32, v35, 0x37800000) & 0xffffffff
+		v37 := prim.Select(1, v32, v34, v36) & 0xffffffff
+		v38 := prim.Select(1, v30, v7, v37) & 0xffffffff
+		v39 := prim.Shl(32, v28, 0x18) & 0xffffffff
+		v40 := prim.And(32, v39, 0x80000000) & 0xffffffff
+		v41 := prim.Or(32, v38, v40) & 0xffffffff
+		v42 := prim.ZExt(32, v41)
+		v44 := prim.Shl(64, v42, 0x20)
+		v45 := prim.Or(64, v26, v44)
+		v47 := prim.LtS(32, 0x7b, v9) & 1
+		v49 := prim.Eq(32, v9, 0x7c) & 1
+		v51 := prim.Select(1, v49, 0x7f800000, v7) & 0xffffffff
+		v52 := prim.FMul32(32, v12, 0x37800000) & 0xffffffff
+		v54 := prim.Add(32, v16, 0x38000000) & 0xffffffff
+		v55 := prim.Select(1, v11, v52, v54) & 0xffffffff
+		v56 := prim.Select(1, v47, v51, v55) & 0xffffffff
+		v57 := prim.Or(32, v56, v24) & 0xffffffff
+		v58 := prim.ZExt(32, v57)
+		v59 := prim.LtS(32, 0x7b, v31) & 1
+		v60 := prim.Eq(32, v31, 0x7c) & 1
+		v61 := prim.Select(1, v60, 0x7f800000, v7) & 0xffffffff
+		v62 := prim.FMul32(32, v33, 0x37800000) & 0xffffffff
+		v63 := prim.Add(32, v35, 0x38000000) & 0xffffffff
+		v64 := prim.Select(1, v32, v62, v63) & 0xffffffff
+		v65 := prim.Select(1, v59, v61, v64) & 0xffffffff
+		v66 := prim.Or(32, v65, v40) & 0xffffffff
+		v67 := prim.ZExt(32, v66)
+		v68 := prim.Shl(64, v67, 0x20)
+		v69 := prim.Or(64, v58, v68)
+		v70 := prim.Select(1, v0, v45, v69)
+		dst.setWide(n, v70)
+	}
+	return flags
+}
+
 func scalare4d36cffb133bfa8(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v1 := prim.Trunc(64, v0) & 0xffffffff
@@ -11847,6 +14153,66 @@ func vectore5375feb72fb51c7(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vectore569b9d8cdd7d2c1(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v2 := c.narrow(n)
+		v3 := prim.And(32, v2, 0x7f800000) & 0xffffffff
+		v4 := prim.Eq(32, v3, 0x7f800000) & 1
+		v6 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v8 := prim.MaxS(32, v3, 0x400000) & 0xffffffff
+		v9 := prim.Select(1, v4, v6, v8) & 0xffffffff
+		v10 := prim.FDiv32(32, v1, v9) & 0xffffffff
+		v12 := prim.And(32, v10, 0x7fffffff) & 0xffffffff
+		v13 := prim.LtS(32, 0x7f800000, v12) & 1
+		v15 := prim.AShr(32, v6, 0x1f) & 0xffffffff
+		v17 := prim.And(32, v15, 0xf) & 0xffffffff
+		v19 := prim.LtS(32, v12, 0x3f800000) & 1
+		v21 := prim.FAdd32(32, v12, 0x4a800000) & 0xffffffff
+		v22 := prim.Sub(32, v21, 0x4a800000) & 0xffffffff
+		v24 := prim.Sub(32, v12, 0x3f000000) & 0xffffffff
+		v26 := prim.Add(32, v24, 0x1fffff) & 0xffffffff
+		v28 := prim.LShr(32, v12, 0x16) & 0xffffffff
+		v30 := prim.And(32, v28, 0x1) & 0xffffffff
+		v31 := prim.Add(32, v26, v30) & 0xffffffff
+		v32 := prim.LShr(32, v31, 0x16) & 0xffffffff
+		v33 := prim.Select(1, v19, v22, v32) & 0xffffffff
+		v35 := prim.MinS(32, v33, 0x7) & 0xffffffff
+		v37 := prim.And(32, v10, 0x80000000) & 0xffffffff
+		v39 := prim.LShr(32, v37, 0x1c) & 0xffffffff
+		v40 := prim.Or(32, v35, v39) & 0xffffffff
+		v41 := prim.Select(1, v13, v17, v40) & 0xffffffff
+		v42 := prim.And(32, v41, 0xf) & 0xffffffff
+		v43 := b.narrow(n)
+		v44 := prim.FDiv32(32, v43, v9) & 0xffffffff
+		v45 := prim.And(32, v44, 0x7fffffff) & 0xffffffff
+		v46 := prim.LtS(32, 0x7f800000, v45) & 1
+		v47 := prim.LtS(32, v45, 0x3f800000) & 1
+		v48 := prim.FAdd32(32, v45, 0x4a800000) & 0xffffffff
+		v49 := prim.Sub(32, v48, 0x4a800000) & 0xffffffff
+		v50 := prim.Sub(32, v45, 0x3f000000) & 0xffffffff
+		v51 := prim.Add(32, v50, 0x1fffff) & 0xffffffff
+		v52 := prim.LShr(32, v45, 0x16) & 0xffffffff
+		v53 := prim.And(32, v52, 0x1) & 0xffffffff
+		v54 := prim.Add(32, v51, v53) & 0xffffffff
+		v55 := prim.LShr(32, v54, 0x16) & 0xffffffff
+		v56 := prim.Select(1, v47, v49, v55) & 0xffffffff
+		v57 := prim.MinS(32, v56, 0x7) & 0xffffffff
+		v58 := prim.And(32, v44, 0x80000000) & 0xffffffff
+		v59 := prim.LShr(32, v58, 0x1c) & 0xffffffff
+		v60 := prim.Or(32, v57, v59) & 0xffffffff
+		v61 := prim.Select(1, v46, v17, v60) & 0xffffffff
+		v62 := prim.And(32, v61, 0xf) & 0xffffffff
+		v64 := prim.Shl(32, v62, 0x4) & 0xffffffff
+		v65 := prim.Or(32, v42, v64) & 0xffffffff
+		dst.setNarrow(n, v65)
+	}
+	return flags
+}
+
 func scalare58ac11feedb8f4f(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v1 := prim.I32ToF32(32, v0) & 0xffffffff
@@ -11859,6 +14225,37 @@ func vectore58ac11feedb8f4f(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v0 := a.narrow(n)
 		v1 := prim.I32ToF32(32, v0) & 0xffffffff
 		dst.setNarrow(n, v1)
+	}
+	return flags
+}
+
+func vectore5dd7b2a6807225c(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	for n := range call.Lanes {
+		v0 := cond >> (n & 63) & 1
+		v1 := a.narrow(n)
+		v3 := prim.And(32, v1, 0xff) & 0xffffffff
+		v5 := prim.Eq(32, v3, 0x80) & 1
+		v7 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v9 := prim.And(32, v1, 0x7f) & 0xffffffff
+		v11 := prim.LtS(32, v9, 0x8) & 1
+		v12 := prim.I32ToF32(32, v9) & 0xffffffff
+		v14 := prim.FMul32(32, v12, 0x3a800000) & 0xffffffff
+		v16 := prim.Shl(32, v9, 0x14) & 0xffffffff
+		v18 := prim.Add(32, v16, 0x3b800000) & 0xffffffff
+		v19 := prim.Select(1, v11, v14, v18) & 0xffffffff
+		v20 := prim.Select(1, v5, v7, v19) & 0xffffffff
+		v22 := prim.Shl(32, v1, 0x18) & 0xffffffff
+		v24 := prim.And(32, v22, 0x80000000) & 0xffffffff
+		v25 := prim.Or(32, v20, v24) & 0xffffffff
+		v27 := prim.LtS(32, 0x7e, v9) & 1
+		v29 := prim.FMul32(32, v12, 0x3b000000) & 0xffffffff
+		v31 := prim.Add(32, v16, 0x3c000000) & 0xffffffff
+		v32 := prim.Select(1, v11, v29, v31) & 0xffffffff
+		v33 := prim.Select(1, v27, v7, v32) & 0xffffffff
+		v34 := prim.Or(32, v33, v24) & 0xffffffff
+		v35 := prim.Select(1, v0, v25, v34) & 0xffffffff
+		dst.setNarrow(n, v35)
 	}
 	return flags
 }
@@ -12050,6 +14447,32 @@ func scalare8ea66cafad99189(a, b, c, cond uint64) (value, flag uint64) {
 	v6 := prim.Eq(64, v4, 0x0) & 1
 	v8 := prim.Xor(1, v6, 0x1) & 1
 	return v4, v8
+}
+
+func vectore99451fd5f769a41(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	c := call.C
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v2 := c.narrow(n)
+		v4 := prim.Shl(32, v2, 0x3) & 0xffffffff
+		v5 := prim.LShr(32, v1, v4) & 0xffffffff
+		v7 := prim.And(32, v5, 0x7f) & 0xffffffff
+		v8 := prim.LtS(32, 0x7e, v7) & 1
+		v10 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v12 := prim.LtS(32, v7, 0x8) & 1
+		v13 := prim.I32ToF32(32, v7) & 0xffffffff
+		v15 := prim.FMul32(32, v13, 0x3b000000) & 0xffffffff
+		v17 := prim.Shl(32, v7, 0x14) & 0xffffffff
+		v19 := prim.Add(32, v17, 0x3c000000) & 0xffffffff
+		v20 := prim.Select(1, v12, v15, v19) & 0xffffffff
+		v21 := prim.Select(1, v8, v10, v20) & 0xffffffff
+		v23 := prim.Shl(32, v5, 0x18) & 0xffffffff
+		v25 := prim.And(32, v23, 0x80000000) & 0xffffffff
+		v26 := prim.Or(32, v21, v25) & 0xffffffff
+		dst.setNarrow(n, v26)
+	}
+	return flags
 }
 
 func scalarea0dc3b08a1e6956(a, b, c, cond uint64) (value, flag uint64) {
@@ -12601,6 +15024,86 @@ func vectorf05f9b0d5f3de9b0(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v3 := c.narrow(n)
 		v4 := prim.Xor(32, v2, v3) & 0xffffffff
 		dst.setNarrow(n, v4)
+	}
+	return flags
+}
+
+func vectorf08c5ca2d350603f(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v2 := prim.F32ToF64(32, v1)
+		v3 := prim.Sqrt64(64, v2)
+		v4 := prim.FDiv64(64, 0x3ff0000000000000, v3)
+		v5 := prim.F64ToF32(64, v4) & 0xffffffff
+		v7 := prim.And(32, v5, 0x7fffffff) & 0xffffffff
+		v9 := prim.Eq(32, v7, 0x7f800000) & 1
+		v11 := prim.And(32, v5, 0x80000000) & 0xffffffff
+		v13 := prim.Or(32, v11, 0x7f7fffff) & 0xffffffff
+		v14 := prim.Select(1, v9, v13, v5) & 0xffffffff
+		dst.setNarrow(n, v14)
+	}
+	return flags
+}
+
+func vectorf1b41882223ed01d(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	for n := range call.Lanes {
+		v2 := a.narrow(n)
+		v4 := prim.And(32, v2, 0x7f) & 0xffffffff
+		v5 := prim.LtS(32, 0x7e, v4) & 1
+		v7 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v9 := prim.LtS(32, v4, 0x8) & 1
+		v10 := prim.I32ToF32(32, v4) & 0xffffffff
+		v12 := prim.FMul32(32, v10, 0x3b000000) & 0xffffffff
+		v14 := prim.Shl(32, v4, 0x14) & 0xffffffff
+		v16 := prim.Add(32, v14, 0x3c000000) & 0xffffffff
+		v17 := prim.Select(1, v9, v12, v16) & 0xffffffff
+		v18 := prim.Select(1, v5, v7, v17) & 0xffffffff
+		v20 := prim.Shl(32, v2, 0x18) & 0xffffffff
+		v22 := prim.And(32, v20, 0x80000000) & 0xffffffff
+		v23 := prim.Or(32, v18, v22) & 0xffffffff
+		v24 := b.narrow(n)
+		v25 := prim.And(32, v24, 0x7f800000) & 0xffffffff
+		v26 := prim.Eq(32, v25, 0x7f800000) & 1
+		v28 := prim.MaxS(32, v25, 0x400000) & 0xffffffff
+		v29 := prim.Select(1, v26, v7, v28) & 0xffffffff
+		v30 := prim.FMul32(32, v23, v29) & 0xffffffff
+		v32 := prim.And(32, v30, 0x7fffffff) & 0xffffffff
+		v33 := prim.LtS(32, 0x7f800000, v32) & 1
+		v35 := prim.Add(32, v30, 0x7fff) & 0xffffffff
+		v37 := prim.LShr(32, v30, 0x10) & 0xffffffff
+		v39 := prim.And(32, v37, 0x1) & 0xffffffff
+		v40 := prim.Add(32, v35, v39) & 0xffffffff
+		v41 := prim.Select(1, v33, v7, v40) & 0xffffffff
+		v42 := prim.LShr(32, v41, 0x10) & 0xffffffff
+		v44 := prim.And(32, v42, 0xffff) & 0xffffffff
+		v45 := prim.LShr(32, v2, 0x8) & 0xffffffff
+		v46 := prim.And(32, v45, 0x7f) & 0xffffffff
+		v47 := prim.LtS(32, 0x7e, v46) & 1
+		v48 := prim.LtS(32, v46, 0x8) & 1
+		v49 := prim.I32ToF32(32, v46) & 0xffffffff
+		v50 := prim.FMul32(32, v49, 0x3b000000) & 0xffffffff
+		v51 := prim.Shl(32, v46, 0x14) & 0xffffffff
+		v52 := prim.Add(32, v51, 0x3c000000) & 0xffffffff
+		v53 := prim.Select(1, v48, v50, v52) & 0xffffffff
+		v54 := prim.Select(1, v47, v7, v53) & 0xffffffff
+		v55 := prim.Shl(32, v45, 0x18) & 0xffffffff
+		v56 := prim.And(32, v55, 0x80000000) & 0xffffffff
+		v57 := prim.Or(32, v54, v56) & 0xffffffff
+		v58 := prim.FMul32(32, v57, v29) & 0xffffffff
+		v59 := prim.And(32, v58, 0x7fffffff) & 0xffffffff
+		v60 := prim.LtS(32, 0x7f800000, v59) & 1
+		v61 := prim.Add(32, v58, 0x7fff) & 0xffffffff
+		v62 := prim.LShr(32, v58, 0x10) & 0xffffffff
+		v63 := prim.And(32, v62, 0x1) & 0xffffffff
+		v64 := prim.Add(32, v61, v63) & 0xffffffff
+		v65 := prim.Select(1, v60, v7, v64) & 0xffffffff
+		v66 := prim.LShr(32, v65, 0x10) & 0xffffffff
+		v67 := prim.Shl(32, v66, 0x10) & 0xffffffff
+		v68 := prim.Or(32, v44, v67) & 0xffffffff
+		dst.setNarrow(n, v68)
 	}
 	return flags
 }
@@ -13376,6 +15879,184 @@ func vectorfb37721e6fa07378(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	return flags
 }
 
+func vectorfbac979201941f48(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
+		v1 := a.narrow(n)
+		v3 := prim.LShr(32, v1, 0x18) & 0xffffffff
+		v5 := prim.And(32, v3, 0x7f) & 0xffffffff
+		v6 := prim.LtS(32, 0x7b, v5) & 1
+		v8 := prim.Eq(32, v5, 0x7c) & 1
+		v11 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v12 := prim.Select(1, v8, 0x7f800000, v11) & 0xffffffff
+		v14 := prim.LtS(32, v5, 0x4) & 1
+		v15 := prim.I32ToF32(32, v5) & 0xffffffff
+		v17 := prim.FMul32(32, v15, 0x37800000) & 0xffffffff
+		v19 := prim.Shl(32, v5, 0x15) & 0xffffffff
+		v21 := prim.Add(32, v19, 0x38000000) & 0xffffffff
+		v22 := prim.Select(1, v14, v17, v21) & 0xffffffff
+		v23 := prim.Select(1, v6, v12, v22) & 0xffffffff
+		v24 := prim.Shl(32, v3, 0x18) & 0xffffffff
+		v26 := prim.And(32, v24, 0x80000000) & 0xffffffff
+		v27 := prim.Or(32, v23, v26) & 0xffffffff
+		v29 := b.narrow(n)
+		v30 := prim.LShr(32, v29, 0x18) & 0xffffffff
+		v31 := prim.And(32, v30, 0x7f) & 0xffffffff
+		v32 := prim.LtS(32, 0x7e, v31) & 1
+		v34 := prim.LtS(32, v31, 0x8) & 1
+		v35 := prim.I32ToF32(32, v31) & 0xffffffff
+		v37 := prim.FMul32(32, v35, 0x3b000000) & 0xffffffff
+		v39 := prim.Shl(32, v31, 0x14) & 0xffffffff
+		v41 := prim.Add(32, v39, 0x3c000000) & 0xffffffff
+		v42 := prim.Select(1, v34, v37, v41) & 0xffffffff
+		v43 := prim.Select(1, v32, v11, v42) & 0xffffffff
+		v44 := prim.Shl(32, v30, 0x18) & 0xffffffff
+		v45 := prim.And(32, v44, 0x80000000) & 0xffffffff
+		v46 := prim.Or(32, v43, v45) & 0xffffffff
+		v48 := prim.LShr(32, v1, 0x10) & 0xffffffff
+		v49 := prim.And(32, v48, 0x7f) & 0xffffffff
+		v50 := prim.LtS(32, 0x7b, v49) & 1
+		v51 := prim.Eq(32, v49, 0x7c) & 1
+		v52 := prim.Select(1, v51, 0x7f800000, v11) & 0xffffffff
+		v53 := prim.LtS(32, v49, 0x4) & 1
+		v54 := prim.I32ToF32(32, v49) & 0xffffffff
+		v55 := prim.FMul32(32, v54, 0x37800000) & 0xffffffff
+		v56 := prim.Shl(32, v49, 0x15) & 0xffffffff
+		v57 := prim.Add(32, v56, 0x38000000) & 0xffffffff
+		v58 := prim.Select(1, v53, v55, v57) & 0xffffffff
+		v59 := prim.Select(1, v50, v52, v58) & 0xffffffff
+		v60 := prim.Shl(32, v48, 0x18) & 0xffffffff
+		v61 := prim.And(32, v60, 0x80000000) & 0xffffffff
+		v62 := prim.Or(32, v59, v61) & 0xffffffff
+		v63 := prim.LShr(32, v29, 0x10) & 0xffffffff
+		v64 := prim.And(32, v63, 0x7f) & 0xffffffff
+		v65 := prim.LtS(32, 0x7e, v64) & 1
+		v66 := prim.LtS(32, v64, 0x8) & 1
+		v67 := prim.I32ToF32(32, v64) & 0xffffffff
+		v68 := prim.FMul32(32, v67, 0x3b000000) & 0xffffffff
+		v69 := prim.Shl(32, v64, 0x14) & 0xffffffff
+		v70 := prim.Add(32, v69, 0x3c000000) & 0xffffffff
+		v71 := prim.Select(1, v66, v68, v70) & 0xffffffff
+		v72 := prim.Select(1, v65, v11, v71) & 0xffffffff
+		v73 := prim.Shl(32, v63, 0x18) & 0xffffffff
+		v74 := prim.And(32, v73, 0x80000000) & 0xffffffff
+		v75 := prim.Or(32, v72, v74) & 0xffffffff
+		v76 := prim.LShr(32, v1, 0x8) & 0xffffffff
+		v77 := prim.And(32, v76, 0x7f) & 0xffffffff
+		v78 := prim.LtS(32, 0x7b, v77) & 1
+		v79 := prim.Eq(32, v77, 0x7c) & 1
+		v80 := prim.Select(1, v79, 0x7f800000, v11) & 0xffffffff
+		v81 := prim.LtS(32, v77, 0x4) & 1
+		v82 := prim.I32ToF32(32, v77) & 0xffffffff
+		v83 := prim.FMul32(32, v82, 0x37800000) & 0xffffffff
+		v84 := prim.Shl(32, v77, 0x15) & 0xffffffff
+		v85 := prim.Add(32, v84, 0x38000000) & 0xffffffff
+		v86 := prim.Select(1, v81, v83, v85) & 0xffffffff
+		v87 := prim.Select(1, v78, v80, v86) & 0xffffffff
+		v88 := prim.Shl(32, v76, 0x18) & 0xffffffff
+		v89 := prim.And(32, v88, 0x80000000) & 0xffffffff
+		v90 := prim.Or(32, v87, v89) & 0xffffffff
+		v91 := prim.LShr(32, v29, 0x8) & 0xffffffff
+		v92 := prim.And(32, v91, 0x7f) & 0xffffffff
+		v93 := prim.LtS(32, 0x7e, v92) & 1
+		v94 := prim.LtS(32, v92, 0x8) & 1
+		v95 := prim.I32ToF32(32, v92) & 0xffffffff
+		v96 := prim.FMul32(32, v95, 0x3b000000) & 0xffffffff
+		v97 := prim.Shl(32, v92, 0x14) & 0xffffffff
+		v98 := prim.Add(32, v97, 0x3c000000) & 0xffffffff
+		v99 := prim.Select(1, v94, v96, v98) & 0xffffffff
+		v100 := prim.Select(1, v93, v11, v99) & 0xffffffff
+		v101 := prim.Shl(32, v91, 0x18) & 0xffffffff
+		v102 := prim.And(32, v101, 0x80000000) & 0xffffffff
+		v103 := prim.Or(32, v100, v102) & 0xffffffff
+		v105 := prim.LShr(32, v1, 0x0) & 0xffffffff
+		v106 := prim.And(32, v105, 0x7f) & 0xffffffff
+		v107 := prim.LtS(32, 0x7b, v106) & 1
+		v108 := prim.Eq(32, v106, 0x7c) & 1
+		v109 := prim.Select(1, v108, 0x7f800000, v11) & 0xffffffff
+		v110 := prim.LtS(32, v106, 0x4) & 1
+		v111 := prim.I32ToF32(32, v106) & 0xffffffff
+		v112 := prim.FMul32(32, v111, 0x37800000) & 0xffffffff
+		v113 := prim.Shl(32, v106, 0x15) & 0xffffffff
+		v114 := prim.Add(32, v113, 0x38000000) & 0xffffffff
+		v115 := prim.Select(1, v110, v112, v114) & 0xffffffff
+		v116 := prim.Select(1, v107, v109, v115) & 0xffffffff
+		v117 := prim.Shl(32, v105, 0x18) & 0xffffffff
+		v118 := prim.And(32, v117, 0x80000000) & 0xffffffff
+		v119 := prim.Or(32, v116, v118) & 0xffffffff
+		v120 := prim.LShr(32, v29, 0x0) & 0xffffffff
+		v121 := prim.And(32, v120, 0x7f) & 0xffffffff
+		v122 := prim.LtS(32, 0x7e, v121) & 1
+		v123 := prim.LtS(32, v121, 0x8) & 1
+		v124 := prim.I32ToF32(32, v121) & 0xffffffff
+		v125 := prim.FMul32(32, v124, 0x3b000000) & 0xffffffff
+		v126 := prim.Shl(32, v121, 0x14) & 0xffffffff
+		v127 := prim.Add(32, v126, 0x3c000000) & 0xffffffff
+		v128 := prim.Select(1, v123, v125, v127) & 0xffffffff
+		v129 := prim.Select(1, v122, v11, v128) & 0xffffffff
+		v130 := prim.Shl(32, v120, 0x18) & 0xffffffff
+		v131 := prim.And(32, v130, 0x80000000) & 0xffffffff
+		v132 := prim.Or(32, v129, v131) & 0xffffffff
+		v133 := c.narrow(n)
+		v134 := prim.FMA32(32, v119, v132, v133) & 0xffffffff
+		v135 := prim.FMA32(32, v90, v103, v134) & 0xffffffff
+		v136 := prim.FMA32(32, v62, v75, v135) & 0xffffffff
+		v137 := prim.FMA32(32, v27, v46, v136) & 0xffffffff
+		dst.setNarrow(n, v137)
+	}
+	return flags
+}
+
+func vectorfbf6634c2aa84e92(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
+		v0 := a.narrow(n)
+		v1 := c.narrow(n)
+		v3 := prim.Shl(32, v1, 0x3) & 0xffffffff
+		v4 := prim.LShr(32, v0, v3) & 0xffffffff
+		v6 := prim.And(32, v4, 0x7) & 0xffffffff
+		v8 := prim.LtS(32, v6, 0x2) & 1
+		v9 := prim.I32ToF32(32, v6) & 0xffffffff
+		v11 := prim.FMul32(32, v9, 0x3f000000) & 0xffffffff
+		v13 := prim.Shl(32, v6, 0x16) & 0xffffffff
+		v14 := prim.Add(32, v13, 0x3f000000) & 0xffffffff
+		v15 := prim.Select(1, v8, v11, v14) & 0xffffffff
+		v17 := prim.Shl(32, v4, 0x1c) & 0xffffffff
+		v19 := prim.And(32, v17, 0x80000000) & 0xffffffff
+		v20 := prim.Or(32, v15, v19) & 0xffffffff
+		v21 := b.narrow(n)
+		v23 := prim.And(32, v21, 0x7f800000) & 0xffffffff
+		v24 := prim.Eq(32, v23, 0x7f800000) & 1
+		v26 := prim.FAdd32(32, 0x7fc00000, 0x7fc00000) & 0xffffffff
+		v28 := prim.MaxS(32, v23, 0x400000) & 0xffffffff
+		v29 := prim.Select(1, v24, v26, v28) & 0xffffffff
+		v30 := prim.FMul32(32, v20, v29) & 0xffffffff
+		v31 := prim.F32ToF16(32, v30) & 0xffffffff
+		v33 := prim.And(32, v31, 0xffff) & 0xffffffff
+		v35 := prim.LShr(32, v4, 0x4) & 0xffffffff
+		v36 := prim.And(32, v35, 0x7) & 0xffffffff
+		v37 := prim.LtS(32, v36, 0x2) & 1
+		v38 := prim.I32ToF32(32, v36) & 0xffffffff
+		v39 := prim.FMul32(32, v38, 0x3f000000) & 0xffffffff
+		v40 := prim.Shl(32, v36, 0x16) & 0xffffffff
+		v41 := prim.Add(32, v40, 0x3f000000) & 0xffffffff
+		v42 := prim.Select(1, v37, v39, v41) & 0xffffffff
+		v43 := prim.Shl(32, v35, 0x1c) & 0xffffffff
+		v44 := prim.And(32, v43, 0x80000000) & 0xffffffff
+		v45 := prim.Or(32, v42, v44) & 0xffffffff
+		v46 := prim.FMul32(32, v45, v29) & 0xffffffff
+		v47 := prim.F32ToF16(32, v46) & 0xffffffff
+		v49 := prim.Shl(32, v47, 0x10) & 0xffffffff
+		v50 := prim.Or(32, v33, v49) & 0xffffffff
+		dst.setNarrow(n, v50)
+	}
+	return flags
+}
+
 func vectorfbf8c80771bf92ff(call *Call, dst *Pair, cond uint64) (flags uint64) {
 	a := call.A
 	b := call.B
@@ -13612,6 +16293,8 @@ var generated = [...]entry{
 	{0x08286d4a6084fe68, nil, vector08286d4a6084fe68},
 	{0x087f9e78b635e1e4, nil, vector087f9e78b635e1e4},
 	{0x08cf8a024e9da1c6, nil, vector08cf8a024e9da1c6},
+	{0x08e1a9ece0d4c2c0, nil, vector08e1a9ece0d4c2c0},
+	{0x08e38d04492753e6, nil, vector08e38d04492753e6},
 	{0x0947244eb02c3650, scalar0947244eb02c3650, vector0947244eb02c3650},
 	{0x0997f1f89f5cb33f, nil, vector0997f1f89f5cb33f},
 	{0x0a2ffdb80f8962b7, nil, vector0a2ffdb80f8962b7},
@@ -13619,17 +16302,20 @@ var generated = [...]entry{
 	{0x0acfeb6fee7859dc, nil, vector0acfeb6fee7859dc},
 	{0x0cb3ce81344bb2a9, nil, vector0cb3ce81344bb2a9},
 	{0x0cf6901965d638fe, nil, vector0cf6901965d638fe},
+	{0x0d2b1006642726ac, nil, vector0d2b1006642726ac},
 	{0x0d6168dc62d3a701, scalar0d6168dc62d3a701, nil},
 	{0x0d7e570307d911f9, nil, vector0d7e570307d911f9},
 	{0x0e10e002fe509fd4, nil, vector0e10e002fe509fd4},
 	{0x0e39a7ecb942f64e, scalar0e39a7ecb942f64e, nil},
 	{0x0ec69092f2090478, nil, vector0ec69092f2090478},
 	{0x0f185ff289b89078, scalar0f185ff289b89078, nil},
+	{0x0f429cff279b8ac3, nil, vector0f429cff279b8ac3},
 	{0x0f4b0a3be118eb80, scalar0f4b0a3be118eb80, vector0f4b0a3be118eb80},
 	{0x0f619f0dbbdf2aa9, scalar0f619f0dbbdf2aa9, vector0f619f0dbbdf2aa9},
 	{0x10598ea2af923cef, scalar10598ea2af923cef, nil},
 	{0x10695d8b84223e43, nil, vector10695d8b84223e43},
 	{0x106ae6be582d6840, scalar106ae6be582d6840, vector106ae6be582d6840},
+	{0x10a9d5d978d59972, scalar10a9d5d978d59972, vector10a9d5d978d59972},
 	{0x10b73df23cef47b9, scalar10b73df23cef47b9, nil},
 	{0x10d3fed8a4851846, scalar10d3fed8a4851846, vector10d3fed8a4851846},
 	{0x11eba1d66c82f416, scalar11eba1d66c82f416, nil},
@@ -13646,8 +16332,10 @@ var generated = [...]entry{
 	{0x172294809282082c, scalar172294809282082c, vector172294809282082c},
 	{0x177db732e6584b4a, nil, vector177db732e6584b4a},
 	{0x179be06eb5eb25e2, nil, vector179be06eb5eb25e2},
+	{0x182cc132695f0fc2, nil, vector182cc132695f0fc2},
 	{0x188ea4ebcfdcf443, nil, vector188ea4ebcfdcf443},
 	{0x18916835aebd4a86, scalar18916835aebd4a86, vector18916835aebd4a86},
+	{0x18b0d98ec15d09f3, nil, vector18b0d98ec15d09f3},
 	{0x193704b1e6f2549d, scalar193704b1e6f2549d, nil},
 	{0x193a691fc875f8a3, nil, vector193a691fc875f8a3},
 	{0x19cab6e51e4aa7c7, scalar19cab6e51e4aa7c7, nil},
@@ -13655,7 +16343,10 @@ var generated = [...]entry{
 	{0x1a31c46594a6e38a, nil, vector1a31c46594a6e38a},
 	{0x1a3d22ccec3bb5a4, nil, vector1a3d22ccec3bb5a4},
 	{0x1af353158f238889, nil, vector1af353158f238889},
+	{0x1b97145ecfa69aef, nil, vector1b97145ecfa69aef},
 	{0x1b9d4ea8b5748a71, scalar1b9d4ea8b5748a71, nil},
+	{0x1be0773027cf4abe, nil, vector1be0773027cf4abe},
+	{0x1ca2e10c4044ddfa, nil, vector1ca2e10c4044ddfa},
 	{0x1cffb0b29a3568d9, scalar1cffb0b29a3568d9, nil},
 	{0x1d5b288535af1a05, nil, vector1d5b288535af1a05},
 	{0x1dcf9cc6d7e58f1a, nil, vector1dcf9cc6d7e58f1a},
@@ -13685,6 +16376,7 @@ var generated = [...]entry{
 	{0x2738ad733e4976eb, nil, vector2738ad733e4976eb},
 	{0x276305aafaa1329f, scalar276305aafaa1329f, vector276305aafaa1329f},
 	{0x27919b4ca808cc4d, nil, vector27919b4ca808cc4d},
+	{0x27c02fe0fe925428, nil, vector27c02fe0fe925428},
 	{0x2815af2c06495d3d, nil, vector2815af2c06495d3d},
 	{0x281f27f99fe2704e, nil, vector281f27f99fe2704e},
 	{0x28d6788d33b57451, nil, vector28d6788d33b57451},
@@ -13702,11 +16394,13 @@ var generated = [...]entry{
 	{0x2c1abb96bce06d0a, scalar2c1abb96bce06d0a, vector2c1abb96bce06d0a},
 	{0x2c837c33c5f4ba0a, nil, vector2c837c33c5f4ba0a},
 	{0x2d8a9ff54c07e5bf, nil, vector2d8a9ff54c07e5bf},
+	{0x2df2d3241aac04f5, nil, vector2df2d3241aac04f5},
 	{0x2e2cddead9b1ee8e, scalar2e2cddead9b1ee8e, vector2e2cddead9b1ee8e},
 	{0x2f11a54d96ad84df, scalar2f11a54d96ad84df, vector2f11a54d96ad84df},
 	{0x2f6ebbafbd0ca0f9, nil, vector2f6ebbafbd0ca0f9},
 	{0x2f9b5de51943149b, nil, vector2f9b5de51943149b},
 	{0x2faad99f5a31cfab, nil, vector2faad99f5a31cfab},
+	{0x30b2a60b026a6f26, scalar30b2a60b026a6f26, vector30b2a60b026a6f26},
 	{0x31066f1937297d71, nil, vector31066f1937297d71},
 	{0x314d7eb192255e96, nil, vector314d7eb192255e96},
 	{0x31602725a8113a20, scalar31602725a8113a20, vector31602725a8113a20},
@@ -13717,6 +16411,8 @@ var generated = [...]entry{
 	{0x353a7a2916a3310e, scalar353a7a2916a3310e, vector353a7a2916a3310e},
 	{0x35875e31f14f79d3, scalar35875e31f14f79d3, nil},
 	{0x35babf986a7d575a, nil, vector35babf986a7d575a},
+	{0x35badc00ef7d629f, nil, vector35badc00ef7d629f},
+	{0x3602d633862476af, nil, vector3602d633862476af},
 	{0x366e12291158112b, nil, vector366e12291158112b},
 	{0x370e05ef53c8c01c, nil, vector370e05ef53c8c01c},
 	{0x371e128fd640d140, scalar371e128fd640d140, nil},
@@ -13735,6 +16431,8 @@ var generated = [...]entry{
 	{0x3b44244c8fd7ff4e, scalar3b44244c8fd7ff4e, nil},
 	{0x3bce97a20f9c29b1, nil, vector3bce97a20f9c29b1},
 	{0x3c16ebb268c1cf49, scalar3c16ebb268c1cf49, vector3c16ebb268c1cf49},
+	{0x3db7d1cd9b959e38, nil, vector3db7d1cd9b959e38},
+	{0x3f27343a30a710a5, nil, vector3f27343a30a710a5},
 	{0x3f9949d1b7daf8ce, nil, vector3f9949d1b7daf8ce},
 	{0x3ff52185771ea67a, scalar3ff52185771ea67a, vector3ff52185771ea67a},
 	{0x40784e33e1b64bb7, nil, vector40784e33e1b64bb7},
@@ -13742,11 +16440,11 @@ var generated = [...]entry{
 	{0x413a5b77dfedfe81, nil, vector413a5b77dfedfe81},
 	{0x41cdfdb74078b692, scalar41cdfdb74078b692, vector41cdfdb74078b692},
 	{0x42bc43a170cf4798, nil, vector42bc43a170cf4798},
-	{0x434bf01eff4262b6, nil, vector434bf01eff4262b6},
 	{0x4375fc9368d3415e, scalar4375fc9368d3415e, nil},
 	{0x438ccce6beb63aee, nil, vector438ccce6beb63aee},
 	{0x43c0872498ef6d09, nil, vector43c0872498ef6d09},
 	{0x4438b0b28fd8acac, nil, vector4438b0b28fd8acac},
+	{0x447f14d9658e2260, nil, vector447f14d9658e2260},
 	{0x448155b439caadc4, nil, vector448155b439caadc4},
 	{0x4482d660818a47e0, scalar4482d660818a47e0, vector4482d660818a47e0},
 	{0x46081cbbcdad3683, scalar46081cbbcdad3683, vector46081cbbcdad3683},
@@ -13755,6 +16453,7 @@ var generated = [...]entry{
 	{0x46fb8f7cdb96971a, nil, vector46fb8f7cdb96971a},
 	{0x4748180c0ec23ae2, scalar4748180c0ec23ae2, vector4748180c0ec23ae2},
 	{0x4793a5b56a1fc1a6, scalar4793a5b56a1fc1a6, nil},
+	{0x479b0086519c18b7, nil, vector479b0086519c18b7},
 	{0x47a214770c8e1363, scalar47a214770c8e1363, vector47a214770c8e1363},
 	{0x47eda7431f3b61f2, scalar47eda7431f3b61f2, nil},
 	{0x4877a50c48707304, scalar4877a50c48707304, nil},
@@ -13768,6 +16467,8 @@ var generated = [...]entry{
 	{0x4ab49a7a7b9cff4e, nil, vector4ab49a7a7b9cff4e},
 	{0x4b596d9e90ce1c64, scalar4b596d9e90ce1c64, vector4b596d9e90ce1c64},
 	{0x4cb09d0b278b838c, nil, vector4cb09d0b278b838c},
+	{0x4cd3663c7e5b8dee, nil, vector4cd3663c7e5b8dee},
+	{0x4d5e0c5c6a457c83, nil, vector4d5e0c5c6a457c83},
 	{0x4e73a70aa75550da, nil, vector4e73a70aa75550da},
 	{0x4ed6f7bd644afc30, scalar4ed6f7bd644afc30, vector4ed6f7bd644afc30},
 	{0x4f3090665e4bbb11, nil, vector4f3090665e4bbb11},
@@ -13796,6 +16497,7 @@ var generated = [...]entry{
 	{0x59847c37fdcb4d8c, scalar59847c37fdcb4d8c, nil},
 	{0x59b106db29209e90, scalar59b106db29209e90, vector59b106db29209e90},
 	{0x5aafade184906596, scalar5aafade184906596, nil},
+	{0x5af06f0f11fcf21e, nil, vector5af06f0f11fcf21e},
 	{0x5afe4ce9d49d820e, scalar5afe4ce9d49d820e, nil},
 	{0x5b1d647362005a0d, nil, vector5b1d647362005a0d},
 	{0x5b33ca733f8e8402, nil, vector5b33ca733f8e8402},
@@ -13803,11 +16505,14 @@ var generated = [...]entry{
 	{0x5bf5f5bfd2357fc4, scalar5bf5f5bfd2357fc4, vector5bf5f5bfd2357fc4},
 	{0x5c27b9322f081537, nil, vector5c27b9322f081537},
 	{0x5c2d0869f0f25be1, nil, vector5c2d0869f0f25be1},
+	{0x5c5601a5bd1b7150, nil, vector5c5601a5bd1b7150},
 	{0x5cf39aa9c0e86997, scalar5cf39aa9c0e86997, vector5cf39aa9c0e86997},
 	{0x5d86c0d89e9b6dad, nil, vector5d86c0d89e9b6dad},
 	{0x5e7b9f32a088a434, scalar5e7b9f32a088a434, vector5e7b9f32a088a434},
+	{0x5ea72431c4cf551d, nil, vector5ea72431c4cf551d},
 	{0x5f70859361c0fe41, scalar5f70859361c0fe41, vector5f70859361c0fe41},
 	{0x5f70d6281d82b629, nil, vector5f70d6281d82b629},
+	{0x5fbec149ae7ef1a3, nil, vector5fbec149ae7ef1a3},
 	{0x6042074dd009eada, nil, vector6042074dd009eada},
 	{0x60ba0b0f357d4c7d, nil, vector60ba0b0f357d4c7d},
 	{0x6103025a9b82d890, scalar6103025a9b82d890, nil},
@@ -13820,10 +16525,15 @@ var generated = [...]entry{
 	{0x63014ffa06c1f5d4, nil, vector63014ffa06c1f5d4},
 	{0x647aa96e33e66b4c, nil, vector647aa96e33e66b4c},
 	{0x64fec2ac80d79091, nil, vector64fec2ac80d79091},
+	{0x654c62cce1627589, nil, vector654c62cce1627589},
+	{0x65de756dbd52458a, nil, vector65de756dbd52458a},
+	{0x664cc1a8a12186db, nil, vector664cc1a8a12186db},
 	{0x6700cac68bc0e510, nil, vector6700cac68bc0e510},
 	{0x67155bbdef0d1dbc, scalar67155bbdef0d1dbc, vector67155bbdef0d1dbc},
 	{0x673dc1f8dd12eec1, scalar673dc1f8dd12eec1, vector673dc1f8dd12eec1},
 	{0x683cf6b7fb0000b7, nil, vector683cf6b7fb0000b7},
+	{0x68495acc0be4d5ea, scalar68495acc0be4d5ea, vector68495acc0be4d5ea},
+	{0x6856dfe778c9163a, nil, vector6856dfe778c9163a},
 	{0x689edacc93caf5e2, scalar689edacc93caf5e2, vector689edacc93caf5e2},
 	{0x68bae8cd512e5e28, scalar68bae8cd512e5e28, vector68bae8cd512e5e28},
 	{0x6960a5971fac2012, scalar6960a5971fac2012, vector6960a5971fac2012},
@@ -13831,6 +16541,7 @@ var generated = [...]entry{
 	{0x69bef279b9d49b49, nil, vector69bef279b9d49b49},
 	{0x6a2c5ebff24b4943, nil, vector6a2c5ebff24b4943},
 	{0x6a36d85c83a45bc3, scalar6a36d85c83a45bc3, vector6a36d85c83a45bc3},
+	{0x6a593ea65d8e64e4, nil, vector6a593ea65d8e64e4},
 	{0x6acfef60c24fef7f, nil, vector6acfef60c24fef7f},
 	{0x6dbd507a3ec2b7d9, scalar6dbd507a3ec2b7d9, vector6dbd507a3ec2b7d9},
 	{0x6e8e806870d58ce6, scalar6e8e806870d58ce6, vector6e8e806870d58ce6},
@@ -13858,8 +16569,10 @@ var generated = [...]entry{
 	{0x7ae8b3baecda72f4, scalar7ae8b3baecda72f4, vector7ae8b3baecda72f4},
 	{0x7af457f9fc999128, scalar7af457f9fc999128, vector7af457f9fc999128},
 	{0x7afd06a8b4e28fb0, scalar7afd06a8b4e28fb0, vector7afd06a8b4e28fb0},
+	{0x7b7d0df0d244ebdd, nil, vector7b7d0df0d244ebdd},
+	{0x7b9badc3942a7d1d, nil, vector7b9badc3942a7d1d},
 	{0x7ba8df898727e9a6, scalar7ba8df898727e9a6, vector7ba8df898727e9a6},
-	{0x7c49faba1170fdfe, nil, vector7c49faba1170fdfe},
+	{0x7c475be482d1c07c, scalar7c475be482d1c07c, vector7c475be482d1c07c},
 	{0x7cfc778cf9cd12ef, scalar7cfc778cf9cd12ef, vector7cfc778cf9cd12ef},
 	{0x7d238979098e944c, scalar7d238979098e944c, vector7d238979098e944c},
 	{0x7d7f1c3dbc15ba87, nil, vector7d7f1c3dbc15ba87},
@@ -13879,6 +16592,7 @@ var generated = [...]entry{
 	{0x80fbaa1b5ce6a122, nil, vector80fbaa1b5ce6a122},
 	{0x817a2906083745c6, scalar817a2906083745c6, vector817a2906083745c6},
 	{0x82d9f4a101b360d2, nil, vector82d9f4a101b360d2},
+	{0x837b9f0e103d4ebc, nil, vector837b9f0e103d4ebc},
 	{0x83f62f9fd9af40f0, nil, vector83f62f9fd9af40f0},
 	{0x840d44e420cf42b0, nil, vector840d44e420cf42b0},
 	{0x851b462a69d20847, scalar851b462a69d20847, vector851b462a69d20847},
@@ -13891,6 +16605,7 @@ var generated = [...]entry{
 	{0x896c2da09532f2d6, scalar896c2da09532f2d6, vector896c2da09532f2d6},
 	{0x89b5e17267ab3f89, nil, vector89b5e17267ab3f89},
 	{0x89bb4bc7578a1695, scalar89bb4bc7578a1695, vector89bb4bc7578a1695},
+	{0x8a86ff35d9137ec2, nil, vector8a86ff35d9137ec2},
 	{0x8aa3a347e92d7f23, scalar8aa3a347e92d7f23, nil},
 	{0x8b9803854560bdf4, nil, vector8b9803854560bdf4},
 	{0x8bcafdd64a3a1d3b, scalar8bcafdd64a3a1d3b, vector8bcafdd64a3a1d3b},
@@ -13900,6 +16615,7 @@ var generated = [...]entry{
 	{0x8e1e48a44dd1b7cb, scalar8e1e48a44dd1b7cb, vector8e1e48a44dd1b7cb},
 	{0x8e3faf36e71a5a81, nil, vector8e3faf36e71a5a81},
 	{0x8e78785d4930e82e, nil, vector8e78785d4930e82e},
+	{0x8f08e154a39d6090, nil, vector8f08e154a39d6090},
 	{0x8f5262263ec9e263, scalar8f5262263ec9e263, vector8f5262263ec9e263},
 	{0x8f6e6aeda21f1e1e, nil, vector8f6e6aeda21f1e1e},
 	{0x8fb9d73f6add592d, nil, vector8fb9d73f6add592d},
@@ -13910,6 +16626,7 @@ var generated = [...]entry{
 	{0x90f4aeca2d777e55, scalar90f4aeca2d777e55, vector90f4aeca2d777e55},
 	{0x919582c077cb8728, nil, vector919582c077cb8728},
 	{0x9426daf3282460f8, nil, vector9426daf3282460f8},
+	{0x9545bdc0622b206d, nil, vector9545bdc0622b206d},
 	{0x95e9c4b599626891, scalar95e9c4b599626891, vector95e9c4b599626891},
 	{0x96b14c505387fb7d, nil, vector96b14c505387fb7d},
 	{0x96ec9b1f7516e797, nil, vector96ec9b1f7516e797},
@@ -13937,12 +16654,14 @@ var generated = [...]entry{
 	{0x9f0c865c830d9d24, scalar9f0c865c830d9d24, vector9f0c865c830d9d24},
 	{0x9f4a68f967dd73cb, scalar9f4a68f967dd73cb, nil},
 	{0x9fcf0755627abd07, scalar9fcf0755627abd07, nil},
+	{0xa1692180a143c142, nil, vectora1692180a143c142},
 	{0xa1708586c326e769, nil, vectora1708586c326e769},
 	{0xa2597e9c0c6b25d7, scalara2597e9c0c6b25d7, nil},
 	{0xa27515e111f07c9e, nil, vectora27515e111f07c9e},
 	{0xa32803d823ef40a0, nil, vectora32803d823ef40a0},
 	{0xa3649ed21d6b9980, nil, vectora3649ed21d6b9980},
 	{0xa3c0a15089e2bcf4, nil, vectora3c0a15089e2bcf4},
+	{0xa45b758cc4e965de, nil, vectora45b758cc4e965de},
 	{0xa484736c1f0a16d4, nil, vectora484736c1f0a16d4},
 	{0xa4cfdefc95a36c92, nil, vectora4cfdefc95a36c92},
 	{0xa5c63cd13fdadd49, nil, vectora5c63cd13fdadd49},
@@ -13956,7 +16675,9 @@ var generated = [...]entry{
 	{0xa7cb5b04bf703620, scalara7cb5b04bf703620, nil},
 	{0xa82fcdf21ddd65a5, nil, vectora82fcdf21ddd65a5},
 	{0xa841acc5c7990ce1, nil, vectora841acc5c7990ce1},
+	{0xa849ef3e3d1348c4, nil, vectora849ef3e3d1348c4},
 	{0xa84d1d0e274c9170, scalara84d1d0e274c9170, vectora84d1d0e274c9170},
+	{0xa862416e8f1fb227, scalara862416e8f1fb227, vectora862416e8f1fb227},
 	{0xa8aa95282ab1cdaf, nil, vectora8aa95282ab1cdaf},
 	{0xa91e7d8da21e1d45, nil, vectora91e7d8da21e1d45},
 	{0xa942a15884cd66d8, nil, vectora942a15884cd66d8},
@@ -13969,9 +16690,12 @@ var generated = [...]entry{
 	{0xab514ad56a58b03a, scalarab514ad56a58b03a, nil},
 	{0xab65c4b4dca46aef, scalarab65c4b4dca46aef, nil},
 	{0xabd0a64ce0c2f42b, scalarabd0a64ce0c2f42b, vectorabd0a64ce0c2f42b},
+	{0xac462a34a2fd34fd, nil, vectorac462a34a2fd34fd},
 	{0xad7b20cd2185c6f2, scalarad7b20cd2185c6f2, nil},
 	{0xadb0952fdc4a95c8, scalaradb0952fdc4a95c8, nil},
 	{0xade36948ecc5ee13, nil, vectorade36948ecc5ee13},
+	{0xae3d9450d5f81d90, nil, vectorae3d9450d5f81d90},
+	{0xae92ef6e2a51b4c6, nil, vectorae92ef6e2a51b4c6},
 	{0xaf40d13582e5c14c, nil, vectoraf40d13582e5c14c},
 	{0xaf599a6c92688526, nil, vectoraf599a6c92688526},
 	{0xaf9b7b833c54cd66, nil, vectoraf9b7b833c54cd66},
@@ -13979,6 +16703,7 @@ var generated = [...]entry{
 	{0xb04b7a5b06241a3c, nil, vectorb04b7a5b06241a3c},
 	{0xb164999b2f943190, nil, vectorb164999b2f943190},
 	{0xb24f0a13cafce960, nil, vectorb24f0a13cafce960},
+	{0xb2bb1fc072d988c2, scalarb2bb1fc072d988c2, vectorb2bb1fc072d988c2},
 	{0xb49cd2f6ec36f507, scalarb49cd2f6ec36f507, vectorb49cd2f6ec36f507},
 	{0xb4c4264956451dbd, scalarb4c4264956451dbd, vectorb4c4264956451dbd},
 	{0xb4ef60700c9f24c1, nil, vectorb4ef60700c9f24c1},
@@ -14014,12 +16739,15 @@ var generated = [...]entry{
 	{0xbf53669de7130fd3, nil, vectorbf53669de7130fd3},
 	{0xbf7cb3458ce51b03, nil, vectorbf7cb3458ce51b03},
 	{0xbf9fbcd7e3dbac6f, scalarbf9fbcd7e3dbac6f, nil},
+	{0xbfbdc361200595bc, nil, vectorbfbdc361200595bc},
 	{0xbfc5c4df2c09bda4, nil, vectorbfc5c4df2c09bda4},
+	{0xc033b23ae89c0393, nil, vectorc033b23ae89c0393},
 	{0xc06f34ae70cf1bc2, nil, vectorc06f34ae70cf1bc2},
 	{0xc09b9398993226cd, nil, vectorc09b9398993226cd},
 	{0xc0d0a78e16972680, nil, vectorc0d0a78e16972680},
 	{0xc0dfdd511f02c80f, nil, vectorc0dfdd511f02c80f},
 	{0xc13572a110394b18, scalarc13572a110394b18, nil},
+	{0xc20688f80da330ee, nil, vectorc20688f80da330ee},
 	{0xc212325ec7bdfef9, scalarc212325ec7bdfef9, vectorc212325ec7bdfef9},
 	{0xc2580ccebb930872, scalarc2580ccebb930872, vectorc2580ccebb930872},
 	{0xc3472134e53d3d57, scalarc3472134e53d3d57, vectorc3472134e53d3d57},
@@ -14041,6 +16769,7 @@ var generated = [...]entry{
 	{0xcd5a565aba2f4c89, scalarcd5a565aba2f4c89, vectorcd5a565aba2f4c89},
 	{0xcdd12be0b4745046, nil, vectorcdd12be0b4745046},
 	{0xcdee43e84327d7aa, nil, vectorcdee43e84327d7aa},
+	{0xcdff577c4b3c3e41, scalarcdff577c4b3c3e41, vectorcdff577c4b3c3e41},
 	{0xce8cdd5824bc9435, nil, vectorce8cdd5824bc9435},
 	{0xcf2b694aff01e709, scalarcf2b694aff01e709, nil},
 	{0xcfd883dfa78fb82a, scalarcfd883dfa78fb82a, nil},
@@ -14051,6 +16780,7 @@ var generated = [...]entry{
 	{0xd2e6b70ef39c723e, nil, vectord2e6b70ef39c723e},
 	{0xd2f4b4309da357eb, scalard2f4b4309da357eb, vectord2f4b4309da357eb},
 	{0xd35c99aeec2e0c11, scalard35c99aeec2e0c11, vectord35c99aeec2e0c11},
+	{0xd48b9458a871d9e0, scalard48b9458a871d9e0, vectord48b9458a871d9e0},
 	{0xd5042194b2e5546e, scalard5042194b2e5546e, vectord5042194b2e5546e},
 	{0xd58d94bb7312a3f5, nil, vectord58d94bb7312a3f5},
 	{0xd5943881701cc9c9, scalard5943881701cc9c9, nil},
@@ -14064,6 +16794,7 @@ var generated = [...]entry{
 	{0xd7eef42b13672fcc, scalard7eef42b13672fcc, vectord7eef42b13672fcc},
 	{0xd7fcededed157466, scalard7fcededed157466, vectord7fcededed157466},
 	{0xd9000cae0ef92d76, scalard9000cae0ef92d76, vectord9000cae0ef92d76},
+	{0xd921de6f92037bc7, nil, vectord921de6f92037bc7},
 	{0xd94909ab123e9ce9, nil, vectord94909ab123e9ce9},
 	{0xd95ebcce3722dde9, nil, vectord95ebcce3722dde9},
 	{0xd9664087b89d3a66, nil, vectord9664087b89d3a66},
@@ -14086,6 +16817,7 @@ var generated = [...]entry{
 	{0xdf0cd340fc428083, scalardf0cd340fc428083, nil},
 	{0xdfccd7cf8e86663f, nil, vectordfccd7cf8e86663f},
 	{0xe017af5b7c620c84, nil, vectore017af5b7c620c84},
+	{0xe0234780e6bcedf2, nil, vectore0234780e6bcedf2},
 	{0xe07b6c24dadc7fb5, scalare07b6c24dadc7fb5, vectore07b6c24dadc7fb5},
 	{0xe0894c8c61904cb8, nil, vectore0894c8c61904cb8},
 	{0xe137e8961cb56fed, nil, vectore137e8961cb56fed},
@@ -14095,11 +16827,14 @@ var generated = [...]entry{
 	{0xe3b6e5b6f1a0dfd1, scalare3b6e5b6f1a0dfd1, nil},
 	{0xe41f01a3414098c9, nil, vectore41f01a3414098c9},
 	{0xe42017fa743a5e74, scalare42017fa743a5e74, vectore42017fa743a5e74},
+	{0xe42cc5945c3ddd18, nil, vectore42cc5945c3ddd18},
 	{0xe4d36cffb133bfa8, scalare4d36cffb133bfa8, nil},
 	{0xe4d4992796da4878, nil, vectore4d4992796da4878},
 	{0xe4ef676ff045e9cc, scalare4ef676ff045e9cc, nil},
 	{0xe5375feb72fb51c7, nil, vectore5375feb72fb51c7},
+	{0xe569b9d8cdd7d2c1, nil, vectore569b9d8cdd7d2c1},
 	{0xe58ac11feedb8f4f, scalare58ac11feedb8f4f, vectore58ac11feedb8f4f},
+	{0xe5dd7b2a6807225c, nil, vectore5dd7b2a6807225c},
 	{0xe63d7ff5c09b0dcc, scalare63d7ff5c09b0dcc, vectore63d7ff5c09b0dcc},
 	{0xe6531a3d49ddf8bd, scalare6531a3d49ddf8bd, vectore6531a3d49ddf8bd},
 	{0xe6f6c2cf0c1e5056, nil, vectore6f6c2cf0c1e5056},
@@ -14109,6 +16844,7 @@ var generated = [...]entry{
 	{0xe8a4c86622c6dc73, nil, vectore8a4c86622c6dc73},
 	{0xe8a6530e7ef36055, scalare8a6530e7ef36055, vectore8a6530e7ef36055},
 	{0xe8ea66cafad99189, scalare8ea66cafad99189, nil},
+	{0xe99451fd5f769a41, nil, vectore99451fd5f769a41},
 	{0xea0dc3b08a1e6956, scalarea0dc3b08a1e6956, vectorea0dc3b08a1e6956},
 	{0xea2d51f3f9a7bfb1, nil, vectorea2d51f3f9a7bfb1},
 	{0xeb8ff6be8d9f7977, nil, vectoreb8ff6be8d9f7977},
@@ -14132,6 +16868,8 @@ var generated = [...]entry{
 	{0xefec6f716774673f, scalarefec6f716774673f, vectorefec6f716774673f},
 	{0xf00357274c328cab, scalarf00357274c328cab, vectorf00357274c328cab},
 	{0xf05f9b0d5f3de9b0, nil, vectorf05f9b0d5f3de9b0},
+	{0xf08c5ca2d350603f, nil, vectorf08c5ca2d350603f},
+	{0xf1b41882223ed01d, nil, vectorf1b41882223ed01d},
 	{0xf1ed0ae0ae430513, scalarf1ed0ae0ae430513, vectorf1ed0ae0ae430513},
 	{0xf265ac0750f9b9ea, scalarf265ac0750f9b9ea, nil},
 	{0xf2a7df6c39216c3c, scalarf2a7df6c39216c3c, vectorf2a7df6c39216c3c},
@@ -14166,6 +16904,8 @@ var generated = [...]entry{
 	{0xfaca8777bf550a65, scalarfaca8777bf550a65, nil},
 	{0xfad27d1179685ff6, nil, vectorfad27d1179685ff6},
 	{0xfb37721e6fa07378, scalarfb37721e6fa07378, vectorfb37721e6fa07378},
+	{0xfbac979201941f48, nil, vectorfbac979201941f48},
+	{0xfbf6634c2aa84e92, nil, vectorfbf6634c2aa84e92},
 	{0xfbf8c80771bf92ff, nil, vectorfbf8c80771bf92ff},
 	{0xfc24b0ba4ce120e1, nil, vectorfc24b0ba4ce120e1},
 	{0xfcde104501ec9107, nil, vectorfcde104501ec9107},

@@ -45,7 +45,7 @@ func (l *lowerer) computeALU(alu *aluInstr) {
 		l.evaluateElements(alu)
 		return
 	}
-	if op.Takes(isa.Mods0) || op.Sig.Src[0].IsFloat() {
+	if op.ModifiesSources {
 		l.modifySources(alu)
 	}
 	l.evaluate(alu)
@@ -126,6 +126,8 @@ func (l *lowerer) fetchSources(alu *aluInstr) {
 		alu.sources[lane.C] = VectorLaneID
 	case isa.ImpliedDst:
 		alu.sources[lane.C] = l.read(alu.file, l.in.Arg(isa.Dst), op.Sig.Dst.Words(l.target))
+	case isa.ImpliedByteIndex:
+		alu.sources[lane.C] = l.sourceByteIndex()
 	}
 }
 
@@ -133,8 +135,8 @@ func (l *lowerer) condition() Reg {
 	switch op := l.in.Op; {
 	case op.Cond == isa.NoCond:
 		return ScalarZero
-	case op.Cond == isa.CondIEEE:
-		return maskIf(l.f.Mode&isa.ModeIEEE != 0 && !l.target.Is(isa.GFX12)) // which has no such bit
+	case op.Cond >= isa.CondIEEE:
+		return maskIf(l.holdsThroughout(op.Cond))
 	case op.Cond == isa.CondSCC:
 		return l.implicitInput(isa.SCC)
 	case op.Takes(isa.MaskSrc) && op.Family.IsSALU():
@@ -143,6 +145,14 @@ func (l *lowerer) condition() Reg {
 		return l.readMask(isa.MaskSrc)
 	}
 	return l.implicitInput(isa.VCC)
+}
+
+// holdsThroughout decides a condition that no register holds.
+func (l *lowerer) holdsThroughout(c isa.Cond) bool {
+	if c == isa.CondFNUZ {
+		return l.target.Is(isa.GFX942)
+	}
+	return l.f.Mode&isa.ModeIEEE != 0 && !l.target.Is(isa.GFX12) // which has no such bit
 }
 
 // implicitInput is a register that the opcode reads, whether or not the

@@ -32,11 +32,12 @@ func eachSize(build func(a, b *lane.Expr) *lane.Func) bySize {
 }
 
 // byFormat has a function for each float format.
-type byFormat [lane.Double + 1]*lane.Func
+type byFormat [lane.BFloat + 1]*lane.Func
 
 func eachFormat(build func(f lane.Format, a, b *lane.Expr) *lane.Func) byFormat {
 	return byFormat{
 		lane.Half:   build(lane.Half, a32, b32),
+		lane.BFloat: build(lane.BFloat, a32, b32),
 		lane.Single: build(lane.Single, a32, b32),
 		lane.Double: build(lane.Double, a64, b64),
 	}

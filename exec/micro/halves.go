@@ -65,8 +65,11 @@ func (l *lowerer) selectHalf(file File, i int, x Reg, mods int64) (selected Reg,
 		return x, mods &^ (isa.ModOpSel | isa.ModOpSelHi) // LLVM does not encode them
 	}
 	sig := l.in.Op.Sig
-	if i == 0 && sig.Dst.Bits == 16 {
+	if i == 0 && (sig.Dst.Bits == 16 || sig.Dst == isa.I8) {
 		mods &^= isa.ModOpSelHi // the destination's
+	}
+	if choosesByte(l.in.Op, i) {
+		return x, mods &^ isa.ModOpSel
 	}
 	if sig.Src[i].Bits != 16 {
 		return x, mods
@@ -78,11 +81,13 @@ func (l *lowerer) selectHalf(file File, i int, x Reg, mods int64) (selected Reg,
 	return x, mods &^ isa.ModOpSel
 }
 
-// placeHalf makes a whole register of a 16-bit result.
+// placeHalf makes a whole register of a result of 16 bits or fewer.
 func (l *lowerer) placeHalf(x Reg) Reg {
 	op := l.in.Op
 	switch {
-	case op.Has(isa.WritesHighHalf) || op.Has(isa.HasOpSel) && l.in.Field(isa.Mods0)&isa.ModOpSelHi != 0:
+	case op.Sig.Dst.Bits == 8:
+		return l.placeByte(x)
+	case op.Has(isa.WritesHighHalf) || l.hasOpSel(0, isa.ModOpSelHi):
 		return l.compute(Vector, fnJoinHalves, l.previousValue(), x)
 	case !l.target.Is(op.KeepsHighHalf):
 		return x

@@ -221,6 +221,12 @@ func (l *lowerer) byKind() {
 		l.switchIndexing()
 	case isa.Load, isa.Store, isa.Atomic:
 		l.memory()
+	case isa.LoadToLDS:
+		l.loadToLDS()
+	case isa.Sliding:
+		l.slide()
+	case isa.ReadClock:
+		l.undefine(l.place(l.in.Arg(isa.Dst)))
 	case isa.SpillSave, isa.SpillRestore:
 		l.spill()
 	default:
@@ -230,6 +236,10 @@ func (l *lowerer) byKind() {
 
 // aluUnderState lowers an ALU instruction that earlier ones may have given another meaning.
 func (l *lowerer) aluUnderState() {
+	if l.followsRounding() {
+		l.directedConversion()
+		return
+	}
 	l.requireAssumedMode()
 	switch {
 	case l.indexing != 0 && l.in.Op.Family.IsVALU():

@@ -24,30 +24,49 @@ type transfer struct {
 
 // memory lowers a load, store or atomic of any family.
 func (l *lowerer) memory() {
+	t := l.prepareTransfer()
+	if l.accessAll(&t); l.in.Op.Takes(isa.Dst) {
+		l.deliverLoaded(&t)
+	}
+}
+
+// accessAll makes the accesses of the current instruction.
+func (l *lowerer) accessAll(t *transfer) {
 	op := l.in.Op
 	if l.in.Field(isa.GDS) != 0 {
 		l.unsupported("%s with gds", op.Name)
 	}
 	l.TouchesMemory = true
-	t := l.prepareTransfer()
 	switch row := op.Memory; {
 	case op.Family == isa.SMEM:
-		l.scalarMemory(&t)
+		l.scalarMemory(t)
 	case row.Space == isa.Buffer:
-		l.bufferMemory(&t)
+		l.bufferMemory(t)
 	case row.PairStride != 0:
-		at := l.plainAddress()
-		at.offset *= int64(row.PairStride)
-		l.access(at, &t, 0, row.Bytes)
-		second := t
-		at.offset, second.data, second.result.Reg = l.in.Field(isa.Offset1)*int64(row.PairStride), t.extra, t.result.Reg+Reg(row.Bytes/4)
-		l.access(at, &second, 0, row.Bytes)
+		l.accessPair(t)
+	case row.ByLane:
+		l.access(l.addressByLane(), t, 0, row.Bytes)
+	case row.CountsLanes:
+		l.countLanes(t)
 	default:
-		l.access(l.plainAddress(), &t, 0, row.Bytes)
+		l.access(l.plainAddress(), t, 0, row.Bytes)
 	}
-	if op.Takes(isa.Dst) {
-		l.deliverLoaded(&t)
+}
+
+// accessPair moves two elements of LDS. With equal offsets, only the first is written.
+func (l *lowerer) accessPair(t *transfer) {
+	op, at := l.in.Op, l.plainAddress()
+	row, isOne := op.Memory, l.in.Field(isa.Offset) == l.in.Field(isa.Offset1)
+	if isOne && op.Kind == isa.Atomic {
+		l.unsupported("%s with equal offsets", op.Name)
 	}
+	at.offset *= int64(row.PairStride)
+	if l.access(at, t, 0, row.Bytes); isOne && op.Kind == isa.Store {
+		return
+	}
+	second := *t
+	at.offset, second.data, second.result.Reg = l.in.Field(isa.Offset1)*int64(row.PairStride), t.extra, t.result.Reg+Reg(row.Bytes/4)
+	l.access(at, &second, 0, row.Bytes)
 }
 
 func (l *lowerer) slotWords(role isa.Role) int {
@@ -134,7 +153,7 @@ func (l *lowerer) deliverLoaded(t *transfer) {
 		result.Reg = l.compute(Vector, fnJoinHalves, l.previousWord(), result.Reg)
 	case l.isHalf(dst):
 		result.Reg = l.compute(Vector, fnLowHalf, result.Reg)
-	case op.Kind == isa.Atomic && int(result.Words) > op.Memory.Bytes/4:
+	case op.Kind == isa.Atomic && op.Family == isa.MUBUF && int(result.Words) > op.Memory.Bytes/4:
 		half := result.Words / 2 // the value to compare with stays
 		l.move(Place{Vector, half, result.Reg + Reg(half)}, Place{Vector, half, t.extra})
 	case t.firstAccess < len(l.Ops)-1 || only.Kind != Load || only.Access.Scalar && only.Lanes != AllLanes:

@@ -71,7 +71,9 @@ func (l *lowerer) requireAssumedMode() {
 	}
 	var bits isa.Mode
 	switch fn := op.Func(false); {
-	case fn == nil || !rounds(fn.Code()):
+	case fn == nil || !rounds(fn.Code()) || op.NamesRounding():
+	case op.Directed != nil && op.Sig.Dst.Format == lane.Single:
+		bits = isa.ModeRounding
 	case op.Sig.Dst.Format == lane.Single:
 		bits = singleRounding
 	case op.Sig.Dst.IsFloat():
@@ -87,6 +89,35 @@ func (l *lowerer) requireAssumedMode() {
 		bits |= isa.ModeIEEE | keep
 	}
 	l.requireMode(bits)
+}
+
+// followsRounding reports whether the current instruction is a conversion that
+// needs no assumption about a rounding mode that may have changed.
+func (l *lowerer) followsRounding() bool {
+	op := l.in.Op
+	return op.Directed != nil && l.modeWrites&isa.ModeRounding != 0 && l.indexing == 0 && !op.Takes(isa.DPPControl) &&
+		l.in.Field(isa.Clamp)|l.in.Field(isa.OMod) == 0
+}
+
+// directedConversion narrows a float under the rounding mode that MODE holds.
+func (l *lowerer) directedConversion() {
+	field := func(bits isa.Mode, offset uint64) Reg {
+		return l.compute(Scalar, fnShr, l.compute(Scalar, fnAnd[1], modeReg, l.constant(Scalar, 1, uint64(bits))), l.constant(Scalar, 1, offset))
+	}
+	rounding := field(otherRounding, 2)
+	if l.in.Op.Sig.Dst.Format == lane.Single {
+		// No manual says which field counts. LLVM sets that of doubles, and AMD's emulator reads the other.
+		differing := l.compute(Scalar, fnDifferingBits, rounding, modeReg, l.constant(Scalar, 1, uint64(singleRounding)))
+		l.refuseIf(differing, l.in.Op.Name+" under two different rounding modes")
+	}
+	alu := aluInstr{file: Vector, fn: lane.NewFunc(l.in.Op.Directed, nil)}
+	l.fetchSources(&alu)
+	l.modifySources(&alu)
+	alu.sources[lane.B] = l.convert(Vector, Place{Scalar, 1, rounding})
+	l.evaluate(&alu)
+	l.modifyResult(&alu)
+	l.fitResult(&alu)
+	l.deliver(&alu)
 }
 
 var exactPrims = []*lane.Prim{

@@ -15,6 +15,8 @@ var (
 		switch f {
 		case lane.Half:
 			scaled = lane.F32ToF16.Of(lane.FMul32.Of(lane.F16ToF32.Of(x), lane.F16ToF32.Of(factor)))
+		case lane.BFloat:
+			return nil // no such result takes omod
 		case lane.Single:
 			scaled = lane.FMul32.Of(x, factor)
 		default:
@@ -105,8 +107,8 @@ func (l *lowerer) flushUnless(keep isa.Mode, file File, format lane.Format, x Re
 // modifyResult applies omod, denormal flushing and clamp.
 func (l *lowerer) modifyResult(alu *aluInstr) {
 	switch op := l.in.Op; {
-	case op.Sig.Dst == isa.V2F16 && !op.IsElementwise():
-		l.modifyResultHalves(alu)
+	case op.Sig.Dst.Packed && !op.IsElementwise():
+		l.modifyResultElements(alu)
 	case op.Sig.Dst.IsFloat() && !op.Has(isa.RawFloats):
 		alu.value.Reg = l.finishFloat(alu.file, op.Sig.Dst.Format, alu.value.Reg)
 		l.weakenIfFlagged(alu)
@@ -134,7 +136,7 @@ func (l *lowerer) fitResult(alu *aluInstr) {
 	switch op := l.in.Op; {
 	case op.Form == isa.SDWA:
 		alu.value.Reg = l.placeField(alu.value.Reg)
-	case op.Sig.Dst.Bits == 16 && alu.file == Vector && !op.Has(isa.True16):
+	case op.Sig.Dst.Bits <= 16 && alu.file == Vector && !op.Has(isa.True16):
 		alu.value.Reg = l.placeHalf(alu.value.Reg)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 var (
 	fnJoinWords = valueFunc(a32.ZExt(64).Or(b32.ZExt(64).Shl(lane.K(32))))
+	fnWordAt    = valueFunc(a64.LShr(b32).Trunc(32))
 	fnWidenHalf = valueFunc(lane.F16ToF32.Of(a32))
 )
 
@@ -20,6 +21,9 @@ func (l *lowerer) packedModifiers(i int) int64 {
 	mods := l.in.Field(isa.Mods(i))
 	if l.in.Op.Family == isa.VOP3P {
 		return mods
+	}
+	if i == 0 && l.in.Op.Has(isa.KeepsOld) {
+		mods &^= isa.ModOpSelHi // the destination's
 	}
 	if mods != 0 {
 		l.unsupported("source modifier %d on %s", mods, l.in.Op.Name)
@@ -61,11 +65,38 @@ func (l *lowerer) evaluateElements(alu *aluInstr) {
 		for i := range sig.NumSources() {
 			one.sources[i] = l.element(alu.file, i, alu.sources[i], bits)
 		}
+		if l.in.Op.Implied == isa.ImpliedDst {
+			one.sources[lane.C] = l.accumulatorElement(alu.sources[lane.C], half)
+		}
 		l.evaluate(&one)
 		l.modifyResult(&one)
 		results[half] = one.value.Reg
 	}
 	alu.value = Place{alu.file, uint8(sig.Dst.Words(l.target)), l.join(alu.file, sig.Dst, results)}
+	if alu.dpp.isPartial {
+		l.keepUnwrittenLanes(alu)
+	}
+}
+
+// accumulatorElement is the low or the high half of what V_PK_FMAC_F16 adds to.
+func (l *lowerer) accumulatorElement(x Reg, half int) Reg {
+	// Generations differ in whether such a constant fills the high half, and the manuals do not say.
+	if o := l.in.Arg(isa.Src0); o.IsImm() && o.Imm != 0 && l.target.IsInline(o.Imm, isa.V2F16) {
+		l.unsupported("%s of an inline constant", l.in.Op.Name)
+	}
+	return l.modified(Vector, isa.F16, l.compute(Vector, [...]*lane.Func{fnLowHalf, fnHighHalf}[half], x), 0)
+}
+
+// slide lowers the one instruction whose result has four words.
+func (l *lowerer) slide() {
+	windows, reference := l.read(Vector, l.in.Arg(isa.Src0), 2), l.read(Vector, l.in.Arg(isa.Src1), 1)
+	sums, fn := l.readTuple(Vector, l.in.Arg(isa.Src2), 4), l.in.Op.Func(l.in.Field(isa.Clamp) != 0)
+	result := Place{Vector, 4, l.temp(Vector, 4)}
+	for i := range Reg(result.Words) {
+		window := l.compute(Vector, fnWordAt, windows, l.constant(Vector, 1, 8*uint64(i)))
+		l.apply(Vector, fn, ScalarZero, window, reference, sums+i).Dst = result.Reg + i
+	}
+	l.move(l.sized(l.place(l.in.Arg(isa.Dst)), 4), result)
 }
 
 // rearranged is a packed source for a row that takes it whole.
@@ -73,16 +104,19 @@ func (l *lowerer) rearranged(file File, i int, x Reg) Reg {
 	return l.join(file, l.in.Op.Sig.Src[i], [2]Reg{l.element(file, i, x, lowAndHigh[0]), l.element(file, i, x, lowAndHigh[1])})
 }
 
-// modifyResultHalves is modifyResult for two halves that were computed together.
-func (l *lowerer) modifyResultHalves(alu *aluInstr) {
-	halves := [2]Reg{l.compute(alu.file, fnLowHalf, alu.value.Reg), l.compute(alu.file, fnHighHalf, alu.value.Reg)}
-	for i, x := range halves {
-		one := *alu
-		one.value.Reg = l.finishFloat(alu.file, lane.Half, x)
-		l.weakenIfFlagged(&one)
-		halves[i] = one.value.Reg
+// modifyResultElements is modifyResult for two floats that were computed together.
+func (l *lowerer) modifyResultElements(alu *aluInstr) {
+	typ, elements := l.in.Op.Sig.Dst, [2]Reg{alu.value.Reg, alu.value.Reg + 1}
+	if typ.Bits == 32 {
+		elements = [2]Reg{l.compute(alu.file, fnLowHalf, alu.value.Reg), l.compute(alu.file, fnHighHalf, alu.value.Reg)}
 	}
-	alu.value.Reg = l.join(alu.file, isa.V2F16, halves)
+	for i, x := range elements {
+		one := *alu
+		one.value = Place{alu.file, 1, l.finishFloat(alu.file, typ.Format, x)}
+		l.weakenIfFlagged(&one)
+		elements[i] = one.value.Reg
+	}
+	alu.value.Reg = l.join(alu.file, typ, elements)
 }
 
 // widenedHalf is a source of mixed precision that its modifiers mark as a half.

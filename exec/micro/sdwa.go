@@ -44,6 +44,10 @@ func (l *lowerer) selectField(x Reg, selector int64, signed bool) Reg {
 // placeField puts the low bits of a result where dst_sel says, and fills the
 // rest as dst_unused says.
 func (l *lowerer) placeField(x Reg) Reg {
+	if l.in.Op.Has(isa.NoDstSel) {
+		l.checkSourceSelection()
+		return x
+	}
 	offset, bits := l.sdwaField(l.in.Field(isa.DstSel))
 	unused := l.in.Field(isa.DstUnused)
 	placed := l.shiftField(x, 32-bits, 32-bits-offset, unused == isa.UnusedSext)

@@ -181,18 +181,32 @@ func (l *lowerer) setInactive() {
 // waveReduce combines each lane with ever more distant ones, until all hold the result.
 func (l *lowerer) waveReduce() {
 	op, words, active := l.in.Op, l.slotWords(isa.Dst), l.lanes
-	x := l.read(Vector, l.in.Arg(isa.Src0), words)
+	l.requireAssumedMode()
+	x := l.modified(Vector, op.Sig.Dst, l.read(Vector, l.in.Arg(isa.Src0), words), 0)
 	l.lanes = AllLanes
 	x = l.choose(Vector, words, active, x, l.constant(Vector, words, *op.Identity))
 	for distance := 1; distance < l.target.Lanes; distance *= 2 {
 		x = l.compute(Vector, op.Func(false), x, l.gather(x, words, l.laneXor(distance)))
 	}
+	switch {
+	case op.Sig.Dst.IsFloat():
+		x = l.finishFloatReduction(x)
+	case op.Has(isa.Subtracts):
+		x = l.compute(Vector, fnSub[words], VectorZero, x)
+	}
 	result := l.temp(Scalar, words)
 	for i := range Reg(words) {
 		l.emit(Op{Kind: ReadLane, Dst: result + i, Src: [3]Reg{x + i, ScalarZero}, Lanes: AllLanes})
 	}
-	if op.Has(isa.Subtracts) {
-		result = l.compute(Scalar, fnSub[words], ScalarZero, result)
-	}
 	l.move(l.sized(l.place(l.in.Arg(isa.Dst)), words), Place{Scalar, uint8(words), result})
+}
+
+func (l *lowerer) finishFloatReduction(x Reg) Reg {
+	op := l.in.Op
+	if op.Has(isa.Subtracts) {
+		x = l.compute(Vector, op.Func(false), VectorZero, l.applySigns(Vector, op.Sig.Dst, x, isa.ModNeg))
+	}
+	alu := aluInstr{file: Vector, fn: op.Func(false), sources: [3]Reg{x}, value: Place{Vector, 1, x}}
+	l.modifyResult(&alu)
+	return alu.value.Reg
 }

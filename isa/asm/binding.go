@@ -66,6 +66,11 @@ func (b *binding) bindForm() bool {
 	if addressing, _ := b.modifierBits(choosesAddressing); op.Memory != nil && int64(op.Memory.Addressing) != addressing {
 		return b.reject(b.end, "it has no such way of addressing")
 	}
+	// From gfx942, the flat families say it in the mnemonic instead.
+	needsLDS := op.Kind == isa.LoadToLDS && (op.Family == isa.MUBUF || !b.Target.Is(isa.CDNA3Up))
+	if _, hasLDS := b.modifierBits(choosesLDS); hasLDS != needsLDS {
+		return b.reject(b.end, "%s", [...]string{`expected "lds"`, "it cannot load into LDS"}[truth(hasLDS)])
+	}
 	if policy, _ := b.modifierBits(isa.CachePolicy); op.Kind == isa.Atomic && op.Takes(isa.CachePolicy) && (policy&policyGLC != 0) != op.Takes(isa.Dst) {
 		return b.reject(b.end, "an atomic has a result exactly if its cache policy asks for one")
 	}
@@ -84,7 +89,7 @@ func writtenOrder(op *isa.Opcode, order []isa.Role) []isa.Role {
 	add(isa.Dst, false)
 	switch {
 	case op.Memory != nil && op.Family == isa.FLAT:
-		add(isa.VAddr, true)
+		add(isa.VAddr, !op.Memory.ByLane)
 		add(isa.Data0, false)
 		add(isa.SAddr, op.Memory.Space != isa.Flat)
 	case op.Memory != nil && op.Family == isa.MUBUF:
@@ -236,7 +241,7 @@ func describe(accepts isa.Accepts, words int) string {
 
 func (b *binding) numSources() int {
 	n := 0
-	for n < 3 && b.op.Takes(isa.Src(n)) {
+	for n < 3 && (b.op.Takes(isa.Src(n)) || b.op.Takes(isa.Mods(n))) {
 		n++
 	}
 	return n
@@ -249,7 +254,7 @@ var sourceBits = map[isa.Role]int64{isa.OpSel: isa.ModOpSel, isa.OpSelHi: isa.Mo
 func (b *binding) bindModifier(m modifier) bool {
 	op := b.op
 	switch bit, isList := sourceBits[m.role]; {
-	case m.role == choosesAddressing && op.Memory != nil:
+	case m.role == choosesAddressing && op.Memory != nil, m.role == choosesLDS:
 	case m.role == isa.FetchInactive && op.IsDPP8():
 		b.arg(isa.DPP8Fetch).Imm = isa.DPP8SkipsInactive + m.value
 	case m.name == "dpp8" && !op.IsDPP8(), m.role == isa.DPPControl && !op.AllowsControl(b.Target, isa.DPPCtrl(m.value)),

@@ -49,6 +49,10 @@ var renames = []rename{
 	{isa.GFX11Up, `_DX9_ZERO_`, "_LEGACY_"},
 	{isa.GFX11Up, `^V_DOT2ACC_`, "V_DOT2C_"},
 
+	{isa.GFX12, `^V_CVT_SR_.[PF]8_F32$`, "${0}_gfx12"},
+	{isa.GFX12, `^V_CVT_F32_.[PF]8$`, "${0}_OP_SEL"},
+
+	{isa.GFX11Up, `^(GLOBAL_[A-Z]+)_ADDTID_B32$`, "${1}_DWORD_ADDTID"},
 	{isa.GFX11Up, narrowMemory + `_D16(_HI)?_([BUI](?:8|16))$`, "${1}_${3}_D16$2"},
 	{isa.GFX11Up, narrowMemory + `_B8`, "${1}_BYTE"},
 	{isa.GFX11Up, narrowMemory + `_U8`, "${1}_UBYTE"},
@@ -80,10 +84,11 @@ var renames = []rename{
 	{isa.GFX12, `^S_WAIT_ALU$`, "S_WAITCNT_DEPCTR"},
 }
 
-var renamePatterns = sync.OnceValue(func() []*regexp.Regexp {
-	patterns := make([]*regexp.Regexp, len(renames))
+// renamePatterns are compiled one by one, since most targets need few of them.
+var renamePatterns = sync.OnceValue(func() []func() *regexp.Regexp {
+	patterns := make([]func() *regexp.Regexp, len(renames))
 	for i, r := range renames {
-		patterns[i] = regexp.MustCompile(r.from)
+		patterns[i] = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(r.from) })
 	}
 	return patterns
 })
@@ -93,10 +98,18 @@ func rowNames(stem string, t isa.Target) []string {
 	renamed := stem
 	for i, pattern := range renamePatterns() {
 		if t.Is(renames[i].on) {
-			renamed = pattern.ReplaceAllString(renamed, renames[i].to)
+			renamed = pattern().ReplaceAllString(renamed, renames[i].to)
 		}
 	}
-	return slices.Compact([]string{renamed, stem})
+	names := slices.Compact([]string{renamed, stem})
+	// The "lds" modifier makes another instruction of a load.
+	switch family, size, _ := strings.Cut(stem, "_LOAD_"); {
+	case family == "BUFFER":
+		return append(names, stem+"_LDS")
+	case (family == "GLOBAL" || family == "SCRATCH") && !t.Is(isa.CDNA3Up):
+		return append(names, family+"_LOAD_LDS_"+size)
+	}
+	return names
 }
 
 // variants lists what LLVM appends to tell apart rows that share a mnemonic.

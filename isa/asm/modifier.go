@@ -21,6 +21,7 @@ type modifier struct {
 // These stand in for the role of a modifier that sets no field.
 const (
 	choosesAddressing = isa.NumRoles + iota
+	choosesLDS
 	notModelled
 )
 
@@ -115,6 +116,7 @@ var syntaxes = map[string]syntax{
 	"op_sel_hi": list(isa.OpSelHi, 1, 1, 3),
 	"neg_lo":    list(isa.NegLo, 1, 1, 3),
 	"neg_hi":    list(isa.NegHi, 1, 1, 3),
+	"byte_sel":  ranged(isa.Imm, 0, 3, plus(0)),
 	"bitop3":    ranged(isa.Imm, 0, 255, plus(0)),
 
 	"quad_perm":       list(isa.DPPControl, 2, 4, 4),
@@ -147,6 +149,7 @@ var syntaxes = map[string]syntax{
 	"offset0": ranged(isa.Offset, 0, 255, plus(0)),
 	"offset1": ranged(isa.Offset1, 0, 255, plus(0)),
 	"gds":     flag(isa.GDS, 1),
+	"lds":     flag(choosesLDS, 1),
 	"offen":   flag(choosesAddressing, int64(isa.BufferOffen)),
 	"idxen":   flag(choosesAddressing, int64(isa.BufferIdxen)),
 	"addr64":  flag(choosesAddressing, int64(isa.BufferAddr64)),
@@ -160,10 +163,8 @@ var syntaxes = map[string]syntax{
 	"th":      choice(isa.CachePolicy, temporalHints, 0),
 	"scope":   choice(isa.CachePolicy, enumerate("SCOPE_", "CU SE DEV SYS"), 3),
 
-	"lds":      {notModelled, skipValue},
-	"tfe":      {notModelled, skipValue},
-	"format":   {notModelled, skipValue},
-	"byte_sel": {notModelled, skipValue},
+	"tfe":    {notModelled, skipValue},
+	"format": {notModelled, skipValue},
 }
 
 // modifier takes a modifier, if one comes next. Only the operand of a scalar

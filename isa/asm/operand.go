@@ -222,6 +222,8 @@ func (o *operand) constant(t isa.Target, typ isa.Type) (value int64, fits bool) 
 		return value, true
 	case o.kind == isFloat && typ.Format == lane.Half:
 		return int64(float16.Fromfloat32(float32(o.float)).Bits()), true
+	case o.kind == isFloat && typ.Format == lane.BFloat:
+		return bfloatConstant(t, float32(o.float)), true
 	case o.kind == isFloat:
 		return int64(int32(math.Float32bits(float32(o.float)))), true
 	case typ == isa.F64 && !t.IsInline(o.value, typ) && isa.Fits(o.value, 32):
@@ -230,4 +232,13 @@ func (o *operand) constant(t isa.Target, typ isa.Type) (value int64, fits bool) 
 		return o.value, t.IsInline(o.value, typ) || isa.IsLiteral(o.value, typ)
 	}
 	return int64(int32(o.value)), isa.Fits(o.value, 32)
+}
+
+// bfloatConstant rounds to nearest even, but for the inline 1/(2π), which is cut short.
+func bfloatConstant(t isa.Target, x float32) int64 {
+	bits := int64(math.Float32bits(x))
+	if !t.IsInline(bits, isa.F32) {
+		bits += 0x7fff + bits>>16&1
+	}
+	return bits >> 16
 }

@@ -3,15 +3,16 @@ package lane
 // A Format says how a bit pattern is read as a number.
 type Format uint8
 
-// A Half sits in the low 16 bits of a 32-bit value.
+// A Half or a BFloat sits in the low 16 bits of a 32-bit value.
 const (
 	Integer Format = iota
 	Half
 	Single
 	Double
+	BFloat // the top half of a Single; no primitive reads it
 )
 
-var layouts = [...]struct{ exponent, mantissa uint }{Half: {5, 10}, Single: {8, 23}, Double: {11, 52}}
+var layouts = [...]struct{ exponent, mantissa uint }{Half: {5, 10}, Single: {8, 23}, Double: {11, 52}, BFloat: {8, 7}}
 
 // Width is that of the values that hold a float of this format.
 func (f Format) Width() Width {

@@ -22,7 +22,7 @@ func (p *parser) convert(op *isa.Opcode, numDefs, numExplicit, at int) bool {
 	}
 	switch {
 	case numDefs != op.NumDefs && (!isVariadic || numDefs < op.NumDefs):
-		if llvm < Oldest {
+		if llvm < Oldest || op.Kind == isa.LoadToLDS { // which had a result until LLVM 14
 			return false
 		}
 		p.failAt(at, "%s defines %d registers, not %d", op.Name, op.NumDefs, numDefs)

@@ -35,6 +35,9 @@ func (c *combiner) fold(use ssa.Use) (prog.Instr, bool) {
 	if op.Kind != isa.ALU || op.Form == isa.SDWA || op.Takes(isa.DPPControl) || op.Has(isa.WritesExec|isa.WholeWave) || !isPlain(in) {
 		return prog.Instr{}, false
 	}
+	if op.Implied == isa.ImpliedDst {
+		return prog.Instr{}, false // the old operand would take the place of what it accumulates into
+	}
 	u := user{Instr: in, site: use.Site, row: op.Row}
 	if int(use.Operand) == op.Index(isa.Src1) {
 		u.row, u.commuted = c.twin(op.Row), true

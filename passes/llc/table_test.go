@@ -104,6 +104,7 @@ func TestLLVMTakesEveryOpcode(t *testing.T) {
 func checkInstance(t *testing.T, f *prog.Function, result passes.Result, version int) {
 	switch op := f.Blocks[0].Instrs[0].Op; {
 	case version < mir.Newest && strings.Contains(result.Reason, "rejects the input: unknown "):
+	case version == 14 && op.Kind == isa.LoadToLDS: // it gives them a result, and never selects them
 	case result.Outcome != passes.Done:
 		t.Errorf("%s: %s", f.Name, result.Reason)
 	case mir.Body(f) != strings.ReplaceAll(mir.Body(result.After), "early-clobber ", "") && version == mir.Newest:

@@ -27,8 +27,9 @@ func isSelfContained(op *isa.Opcode) bool {
 }
 
 // unportable matches pseudos with rules of their own, and opcodes that only
-// some of the supported versions of LLVM have, or give other operands.
-var unportable = regexp.MustCompile(`PSEUDO|INVERSE_BALLOT|_opsel|_NC_U16|PKRTZ|V_DOT.C_I32|S_MULK|(MIN|MAX|MED)3_F16|_F16_gfx9`)
+// some of the supported versions of LLVM have, or give other operands. The
+// narrow floats leave many values of their fields undefined.
+var unportable = regexp.MustCompile(`PSEUDO|INVERSE_BALLOT|_opsel|_NC_U16|PKRTZ|V_DOT.C_I32|S_MULK|(MIN|MAX|MED)3_F16|_F16_gfx9|_(FP8|BF8|FP4)`)
 
 // isPortable reports whether every supported LLVM takes op with any operands
 // that its slots allow.

@@ -10,7 +10,7 @@ import (
 )
 
 // The letters that stand for the oracles, in the page's order.
-const letters = "HKFPM"
+const letters = "HKFAPM"
 
 var recorded = map[oracle.Source]rune{oracle.Host: 'H', oracle.Kernels: 'K', oracle.Folding: 'F', oracle.MGPUSim: 'P', oracle.Cases: 'M'}
 
@@ -36,20 +36,23 @@ func readChecks() (checks, error) {
 			found[name] += string(letter)
 		}
 	}
-	hasVector := map[string]bool{}
-	for _, file := range []string{"scalar.txt", "vector.txt"} {
+	vectors := map[string]string{}
+	for file, letter := range map[string]string{"scalar.txt": "M", "vector.txt": "M", "apfloat.txt": "A"} {
 		text, err := os.ReadFile(filepath.Join(root, "isa", "testdata", file))
 		if err != nil {
 			return nil, err
 		}
 		for _, name := range vectorName.FindAllString(string(text), -1) {
-			hasVector[name] = true
+			vectors[name] += letter
 		}
 	}
 	// These need no record: the tests of isa and exec go through the table for
-	// every row with vectors, every comparison and every memory access.
+	// every row with vectors, every comparison and every memory access but the counters.
 	for _, op := range isa.Opcodes() {
-		if op.Kind == isa.ALU && (hasVector[stem(op.Row)] || comparison.MatchString(stem(op.Row))) || op.Memory != nil {
+		if op.Kind == isa.ALU {
+			found[op.Row.Name] += vectors[stem(op.Row)]
+		}
+		if op.Kind == isa.ALU && comparison.MatchString(stem(op.Row)) || op.Memory != nil && !op.Memory.CountsLanes {
 			found[op.Row.Name] += "M"
 		}
 	}
