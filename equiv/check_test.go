@@ -56,6 +56,8 @@ var rewrites = []rewrite{
 	{"contraction is no alarm", "{v0 = contract V_MUL_F32_e32 v0, v1; v0 = contract V_ADD_F32_e32 v0, v2|v0 = V_FMA_F32_e64 0, v0, 0, v1, 0, v2, 0, 0}" + returnV0, equiv.Agree, "leave open"},
 	{"fusing without leave is", "{v0 = V_MUL_F32_e32 v0, v1; v0 = V_ADD_F32_e32 v0, v2|v0 = V_FMA_F32_e64 0, v0, 0, v1, 0, v2, 0, 0}" + returnV0, equiv.Differ, ""},
 	{"lanes that a broadcast does not feed", "v0 = V_MOV_B32_dpp v0, v1, 322, {14|15}, 15, 0" + returnV0, equiv.Agree, ""},
+	{"a commuted median of both zeros", "v0 = V_AND_B32_e32 2147483648, v0; v0 = V_MED3_F32_e64 0, {v0, 0, 0|0, 0, v0}, 0, v2, 0, 0" + returnV0, equiv.Agree, "leave open"},
+	{"a median of one zero keeps its sign", "v0 = V_MED3_F32_e64 {0|1}, 0, 1, 1065353216, 0, 1065353216, 0, 0" + returnV0, equiv.Differ, ""},
 	{"rival readings excuse", "v0 = V_MOV_B32_dpp v0, v1, 177, 15, 15, {0|1}" + returnV0, equiv.Agree, "leave open"},
 
 	// What is observed.

@@ -202,6 +202,7 @@ const (
 	OnlyExec                  // the flag goes to EXEC and nowhere else
 	CrossesRows               // reads the neighbouring row of 16 lanes, not its own or the other half of the wave
 	Subtracts                 // a reduction whose result is negated
+	OrderSignsZero            // among zeros of both signs, the order of its sources decides which it gives
 	KeepsOld                  // its result replaces a part of the Old operand
 	NoDstSel                  // its SDWA form selects only in the source
 )

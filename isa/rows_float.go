@@ -250,8 +250,8 @@ func orderingRows() []Row {
 		min3, anyNaN := p.min(least, c), p.isNaN(a).Or(p.isNaN(b)).Or(p.isNaN(c))
 		add("V_MIN3", AnyArch, 3, 0, min3)
 		add("V_MAX3", AnyArch, 3, 0, p.max(greatest, c))
-		add("V_MED3", AnyArch, 3, 0, anyNaN.Select(min3, p.median(a, b, c)))
-		rows[len(rows)-1].Twin = "" // the order of its sources decides the sign of a zero
+		add("V_MED3", AnyArch, 3, OrderSignsZero, anyNaN.Select(min3, p.median(a, b, c)))
+		rows[len(rows)-1].Twin = ""
 		add("V_MINMAX", GFX11Up, 3, 0, p.max(least, c))
 		add("V_MAXMIN", GFX11Up, 3, 0, p.min(greatest, c))
 	}

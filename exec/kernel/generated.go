@@ -6128,6 +6128,54 @@ func scalar614cb00f0eed10cc(a, b, c, cond uint64) (value, flag uint64) {
 	return v4, v8
 }
 
+func scalar61712738682189c0(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.And(32, v0, 0xffffffff) & 0xffffffff
+	v4 := prim.Eq(32, v2, 0x0) & 1
+	v5 := b
+	v6 := prim.And(32, v5, 0xffffffff) & 0xffffffff
+	v7 := prim.Eq(32, v6, 0x0) & 1
+	v8 := prim.Or(1, v4, v7) & 1
+	v9 := c
+	v10 := prim.And(32, v9, 0xffffffff) & 0xffffffff
+	v11 := prim.Eq(32, v10, 0x0) & 1
+	v12 := prim.Or(1, v8, v11) & 1
+	v14 := prim.Eq(32, v2, 0x80000000) & 1
+	v15 := prim.Eq(32, v6, 0x80000000) & 1
+	v16 := prim.Or(1, v14, v15) & 1
+	v17 := prim.Eq(32, v10, 0x80000000) & 1
+	v18 := prim.Or(1, v16, v17) & 1
+	v19 := prim.And(1, v12, v18) & 1
+	return 0, v19
+}
+
+func vector61712738682189c0(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
+		v0 := a.narrow(n)
+		v2 := prim.And(32, v0, 0xffffffff) & 0xffffffff
+		v4 := prim.Eq(32, v2, 0x0) & 1
+		v5 := b.narrow(n)
+		v6 := prim.And(32, v5, 0xffffffff) & 0xffffffff
+		v7 := prim.Eq(32, v6, 0x0) & 1
+		v8 := prim.Or(1, v4, v7) & 1
+		v9 := c.narrow(n)
+		v10 := prim.And(32, v9, 0xffffffff) & 0xffffffff
+		v11 := prim.Eq(32, v10, 0x0) & 1
+		v12 := prim.Or(1, v8, v11) & 1
+		v14 := prim.Eq(32, v2, 0x80000000) & 1
+		v15 := prim.Eq(32, v6, 0x80000000) & 1
+		v16 := prim.Or(1, v14, v15) & 1
+		v17 := prim.Eq(32, v10, 0x80000000) & 1
+		v18 := prim.Or(1, v16, v17) & 1
+		v19 := prim.And(1, v12, v18) & 1
+		flags |= uint64(v19) << (n & 63)
+	}
+	return flags
+}
+
 func scalar617f5d20d5700392(a, b, c, cond uint64) (value, flag uint64) {
 	v0 := a
 	v1 := b
@@ -6545,6 +6593,54 @@ func vector673dc1f8dd12eec1(call *Call, dst *Pair, cond uint64) (flags uint64) {
 		v21 := prim.FMax32(32, v2, v11) & 0xffffffff
 		v22 := prim.Select(1, v18, v20, v21) & 0xffffffff
 		dst.setNarrow(n, v22)
+	}
+	return flags
+}
+
+func scalar681c3bacdf8899a0(a, b, c, cond uint64) (value, flag uint64) {
+	v0 := a
+	v2 := prim.And(32, v0, 0xffff) & 0xffffffff
+	v4 := prim.Eq(32, v2, 0x0) & 1
+	v5 := b
+	v6 := prim.And(32, v5, 0xffff) & 0xffffffff
+	v7 := prim.Eq(32, v6, 0x0) & 1
+	v8 := prim.Or(1, v4, v7) & 1
+	v9 := c
+	v10 := prim.And(32, v9, 0xffff) & 0xffffffff
+	v11 := prim.Eq(32, v10, 0x0) & 1
+	v12 := prim.Or(1, v8, v11) & 1
+	v14 := prim.Eq(32, v2, 0x8000) & 1
+	v15 := prim.Eq(32, v6, 0x8000) & 1
+	v16 := prim.Or(1, v14, v15) & 1
+	v17 := prim.Eq(32, v10, 0x8000) & 1
+	v18 := prim.Or(1, v16, v17) & 1
+	v19 := prim.And(1, v12, v18) & 1
+	return 0, v19
+}
+
+func vector681c3bacdf8899a0(call *Call, dst *Pair, cond uint64) (flags uint64) {
+	a := call.A
+	b := call.B
+	c := call.C
+	for n := range call.Lanes {
+		v0 := a.narrow(n)
+		v2 := prim.And(32, v0, 0xffff) & 0xffffffff
+		v4 := prim.Eq(32, v2, 0x0) & 1
+		v5 := b.narrow(n)
+		v6 := prim.And(32, v5, 0xffff) & 0xffffffff
+		v7 := prim.Eq(32, v6, 0x0) & 1
+		v8 := prim.Or(1, v4, v7) & 1
+		v9 := c.narrow(n)
+		v10 := prim.And(32, v9, 0xffff) & 0xffffffff
+		v11 := prim.Eq(32, v10, 0x0) & 1
+		v12 := prim.Or(1, v8, v11) & 1
+		v14 := prim.Eq(32, v2, 0x8000) & 1
+		v15 := prim.Eq(32, v6, 0x8000) & 1
+		v16 := prim.Or(1, v14, v15) & 1
+		v17 := prim.Eq(32, v10, 0x8000) & 1
+		v18 := prim.Or(1, v16, v17) & 1
+		v19 := prim.And(1, v12, v18) & 1
+		flags |= uint64(v19) << (n & 63)
 	}
 	return flags
 }
@@ -16518,6 +16614,7 @@ var generated = [...]entry{
 	{0x6103025a9b82d890, scalar6103025a9b82d890, nil},
 	{0x614b9eec6dc06902, scalar614b9eec6dc06902, nil},
 	{0x614cb00f0eed10cc, scalar614cb00f0eed10cc, nil},
+	{0x61712738682189c0, scalar61712738682189c0, vector61712738682189c0},
 	{0x617f5d20d5700392, scalar617f5d20d5700392, vector617f5d20d5700392},
 	{0x61f8392149006be5, scalar61f8392149006be5, nil},
 	{0x6258872e6feaefe0, scalar6258872e6feaefe0, vector6258872e6feaefe0},
@@ -16531,6 +16628,7 @@ var generated = [...]entry{
 	{0x6700cac68bc0e510, nil, vector6700cac68bc0e510},
 	{0x67155bbdef0d1dbc, scalar67155bbdef0d1dbc, vector67155bbdef0d1dbc},
 	{0x673dc1f8dd12eec1, scalar673dc1f8dd12eec1, vector673dc1f8dd12eec1},
+	{0x681c3bacdf8899a0, scalar681c3bacdf8899a0, vector681c3bacdf8899a0},
 	{0x683cf6b7fb0000b7, nil, vector683cf6b7fb0000b7},
 	{0x68495acc0be4d5ea, scalar68495acc0be4d5ea, vector68495acc0be4d5ea},
 	{0x6856dfe778c9163a, nil, vector6856dfe778c9163a},

@@ -126,7 +126,7 @@ func (l *lowerer) clampOnlyRaisesExceptions() bool {
 }
 
 func (l *lowerer) weakenIfFlagged(alu *aluInstr) {
-	if l.in.Flags&^prog.NoFPExcept != 0 || l.options.HideNaNs || l.readings&InexactIsUndefined != 0 {
+	if l.in.Flags&^prog.NoFPExcept != 0 || l.options.HideNaNs || l.readings&(InexactIsUndefined|MedianGivesEitherZero) != 0 {
 		l.weaken(alu)
 	}
 }

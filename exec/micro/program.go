@@ -117,6 +117,7 @@ const (
 	FlushBeforeOMod                            // a denormal is flushed before it is scaled
 	UnspecifiedBitsAreSet                      // ScalarUnspecified holds ones, not zeros
 	InexactIsUndefined                         // approximations and fast-math results may be anything
+	MedianGivesEitherZero                      // of two with different signs, in whatever order they come
 
 	// WithoutErratum is no rival: it follows the manuals where hardware is known
 	// not to, and so tells whether a finding rests on that knowledge.

@@ -12,6 +12,9 @@ func OpenQuestions(f *prog.Function) (open Readings) {
 		if in.Field(isa.OMod) != 0 {
 			open |= FlushBeforeOMod
 		}
+		if in.Op.Has(isa.OrderSignsZero) {
+			open |= MedianGivesEitherZero
+		}
 		if !in.Op.Takes(isa.DPPControl) {
 			continue
 		}

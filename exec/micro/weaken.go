@@ -34,6 +34,8 @@ var (
 		{lane.Or, prog.Disjoint, breach(func(a, b *lane.Expr) *lane.Expr { return a.And(b).Ne(lane.K(0)) })},
 	}
 
+	fnHasBothZeros = byFormat{lane.Half: hasBothZeros(lane.Half), lane.Single: hasBothZeros(lane.Single)}
+
 	fnIsNaN = eachFormat(func(f lane.Format, x, _ *lane.Expr) *lane.Func { return flagFunc(isa.IsNaN(f, x)) })
 	// fnMagnitudeIs tests for B or its negation.
 	fnMagnitudeIs = eachFormat(func(f lane.Format, x, b *lane.Expr) *lane.Func { return flagFunc(isa.Magnitude(f, x).Eq(b)) })
@@ -48,6 +50,9 @@ func (l *lowerer) weaken(alu *aluInstr) {
 	if l.readings&InexactIsUndefined != 0 && IsInexact(l.in) {
 		alu.value.Reg = undefined(alu.file)
 		return
+	}
+	if l.readings&MedianGivesEitherZero != 0 && l.in.Op.Has(isa.OrderSignsZero) {
+		l.weakenMedian(alu)
 	}
 	l.weakenInteger(alu)
 	if dst := l.in.Op.Sig.Dst; l.options.HideNaNs && dst.IsFloat() && !l.in.Op.Has(isa.RawFloats) {
@@ -82,6 +87,28 @@ func (l *lowerer) weakenInteger(alu *aluInstr) {
 	}
 }
 
+// withEitherZero is the result, with an undefined sign if it is zero.
+func (l *lowerer) withEitherZero(alu *aluInstr) Reg {
+	format, words := l.in.Op.Sig.Dst.Format, int(alu.value.Words)
+	anyZero := l.compute(alu.file, fnAnd[words], undefined(alu.file), l.constant(alu.file, words, format.Sign()))
+	return l.choose(alu.file, words, l.test(alu.file, fnMagnitudeIs[format], alu.value.Reg, zero(alu.file)), anyZero, alu.value.Reg)
+}
+
+// weakenMedian opens the sign of a zero where the sources have both. Only the
+// "==" of the manuals' pseudocode says that the hardware takes those for equal.
+func (l *lowerer) weakenMedian(alu *aluInstr) {
+	fn := fnHasBothZeros[l.in.Op.Sig.Dst.Format]
+	alu.value.Reg = l.choose(Vector, 1, l.test(Vector, fn, alu.sources[:]...), l.withEitherZero(alu), alu.value.Reg)
+}
+
+func hasBothZeros(f lane.Format) *lane.Func {
+	has := func(zero uint64) *lane.Expr {
+		is := func(x *lane.Expr) *lane.Expr { return x.And(lane.K(2*f.Sign() - 1)).Eq(lane.K(zero)) }
+		return is(a32).Or(is(b32)).Or(is(c32))
+	}
+	return flagFunc(has(0).And(has(f.Sign())))
+}
+
 func (l *lowerer) weakenFloat(alu *aluInstr) {
 	sig, flags, result := l.in.Op.Sig, l.in.Flags, alu.value.Reg
 	check := func(typ isa.Type, x Reg) {
@@ -93,9 +120,8 @@ func (l *lowerer) weakenFloat(alu *aluInstr) {
 			l.undefineWhere(alu, l.test(alu.file, fnMagnitudeIs[typ.Format], x, infinity))
 		}
 	}
-	if format, words := sig.Dst.Format, int(alu.value.Words); flags&prog.NoSignedZeros != 0 {
-		anyZero := l.compute(alu.file, fnAnd[words], undefined(alu.file), l.constant(alu.file, words, format.Sign()))
-		alu.value.Reg = l.choose(alu.file, words, l.test(alu.file, fnMagnitudeIs[format], result, zero(alu.file)), anyZero, result)
+	if flags&prog.NoSignedZeros != 0 {
+		alu.value.Reg = l.withEitherZero(alu)
 	}
 	check(sig.Dst, result)
 	for i, typ := range sig.Src {
