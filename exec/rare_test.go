@@ -57,6 +57,7 @@ func TestRareArithmetic(t *testing.T) {
 			want: func(n uint32) uint32 { return ifElse(n%16 == 0, 0x42004000, 0x4a004600) },
 		},
 		{name: "packed accumulation of a constant", cpu: "gfx1030", code: "v0 = V_PK_FMAC_F16_e32 15360, v1", stops: "inline constant"},
+		{name: "a constant pair to scale", cpu: "gfx950", code: "v0 = V_CVT_SCALEF32_PK_FP8_BF16_e64 0, 16256, 0, v1, v0, 0", stops: "inline constant"},
 		{name: "a byte into the destination", code: "v0 = V_CVT_PKACCUM_U8_F32_e64 0, 1082130432, 0, 2, 0", want: func(n uint32) uint32 { return 4<<16 | (1000 + n) }},
 		{name: "a negated bfloat", cpu: "gfx950", code: "v0 = V_CVT_F32_BF16_e64 1, 16384, 0, 0", want: floatBits(-2)},
 		{name: "the third window", code: sums + "v[8:11] = V_MQSAD_U32_U8_e64 v[4:5], s4, v[8:11], 0; v0 = COPY v10", want: func(n uint32) uint32 { return n + 0 + 2 + 5 }},

@@ -23,12 +23,21 @@ func (l *lowerer) packedModifiers(i int) int64 {
 		return mods
 	}
 	if i == 0 && l.in.Op.Has(isa.KeepsOld) {
+		l.refuseInlinePair()
 		mods &^= isa.ModOpSelHi // the destination's
 	}
 	if mods != 0 {
 		l.unsupported("source modifier %d on %s", mods, l.in.Op.Name)
 	}
 	return isa.ModOpSelHi
+}
+
+// refuseInlinePair is for a packed src0 that has no op_sel_hi. The manuals do
+// not say whether an inline constant fills its high half.
+func (l *lowerer) refuseInlinePair() {
+	if o := l.in.Arg(isa.Src0); o.IsImm() && o.Imm != 0 && l.target.IsInline(o.Imm, l.in.Op.Sig.Src[0]) {
+		l.unsupported("%s of an inline constant", l.in.Op.Name)
+	}
 }
 
 // element is what the packed source i, in x, gives to the low or the high half.
@@ -80,10 +89,7 @@ func (l *lowerer) evaluateElements(alu *aluInstr) {
 
 // accumulatorElement is the low or the high half of what V_PK_FMAC_F16 adds to.
 func (l *lowerer) accumulatorElement(x Reg, half int) Reg {
-	// Generations differ in whether such a constant fills the high half, and the manuals do not say.
-	if o := l.in.Arg(isa.Src0); o.IsImm() && o.Imm != 0 && l.target.IsInline(o.Imm, isa.V2F16) {
-		l.unsupported("%s of an inline constant", l.in.Op.Name)
-	}
+	l.refuseInlinePair()
 	return l.modified(Vector, isa.F16, l.compute(Vector, [...]*lane.Func{fnLowHalf, fnHighHalf}[half], x), 0)
 }
 
