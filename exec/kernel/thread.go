@@ -42,11 +42,11 @@ type Thread struct {
 	steps    []step
 	handlers handlers
 	shuffles map[*micro.Permutation]*shuffle
-	spills   [SpillBytes]byte
+	spills   [spillBytes]byte //nolint:unused // only the assembly uses it
 }
 
-// SpillBytes is the room that a kernel has for what its registers cannot hold.
-const SpillBytes = 2048
+// spillBytes is the room that a kernel has for what its registers cannot hold.
+const spillBytes = 2048
 
 // A step is an op in the form that the assembly reads. It fills a cache line.
 type step struct {

@@ -86,9 +86,7 @@ func Funcs() (scalar, vector []*lane.Func) {
 // apply emits fn with its results in temporaries.
 func (l *lowerer) apply(file File, fn *lane.Func, condition Reg, sources ...Reg) *Op {
 	op := l.startALU(file, fn, condition)
-	for i, source := range sources {
-		op.Src[i] = source
-	}
+	copy(op.Src[:], sources)
 	code := op.Fn
 	if code.Value != lane.Absent {
 		op.Dst = l.temp(file, int(code.ValueWidth/32))
