@@ -36,8 +36,11 @@ func findRepairs(checker *equiv.Checker, c *trial.Case) (found repairs) {
 	r := repairer{newRewrite(c.Before, c.After), checker, c}
 	for _, old := range r.altered() {
 		in := r.successor[old]
-		found.swappedSources = found.swappedSources || r.hasSwappedSources(old, in)
-		found.wrongOld = found.wrongOld || r.hasWrongOld(in)
+		// Where operations come or go, an edit of another can only agree by chance.
+		if len(r.added)+len(r.removed) == 0 {
+			found.swappedSources = found.swappedSources || r.hasSwappedSources(old, in)
+			found.wrongOld = found.wrongOld || r.hasWrongOld(in)
+		}
 		if found.wrongField == "" {
 			found.wrongField = r.wrongField(in)
 		}
@@ -76,7 +79,7 @@ func (r *repairer) hasSwappedSources(old, in *prog.Instr) bool {
 			}
 		}
 	}
-	return len(r.added) == 0 && canSwap(old.Op) && canSwap(in.Op) && (r.agree(edited(r.before, old, swap), r.after) || r.agree(r.before, edited(r.after, in, swap)))
+	return canSwap(old.Op) && canSwap(in.Op) && (r.agree(edited(r.before, old, swap), r.after) || r.agree(r.before, edited(r.after, in, swap)))
 }
 
 func (r *repairer) hasWrongOld(in *prog.Instr) bool {
