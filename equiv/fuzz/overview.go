@@ -71,7 +71,7 @@ func (c *Contents) firstSightings() map[Feature]int {
 	first := map[Feature]int{}
 	for _, s := range c.strands {
 		for f, t := range s.Features {
-			noteEarliest(first, f, t.first)
+			noteEarliest(first, f, int(t.first))
 		}
 	}
 	return first

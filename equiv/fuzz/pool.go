@@ -29,7 +29,7 @@ func (s *strand) staleness(p parent) int {
 	const instrsPerPick = 2
 	rarest := math.MaxInt32
 	for _, f := range p.Novel {
-		rarest = min(rarest, s.Features[f].agreed)
+		rarest = min(rarest, int(s.Features[f].agreed))
 	}
 	return rarest + p.Picks + p.Size/instrsPerPick
 }

@@ -168,7 +168,7 @@ func (s *strand) note(features []Feature, agreed bool) (novel []Feature) {
 	for _, f := range features {
 		t, known := s.Features[f]
 		if !known {
-			t.first = s.Stats.Programs
+			t.first = uint32(s.Stats.Programs)
 		}
 		if !agreed {
 			t.failed++

@@ -59,11 +59,11 @@ type strand struct {
 	triage
 }
 
-// A tally is a strand's experience of one feature.
+// A tally is a strand's experience of one feature. These are most of a search's memory.
 type tally struct {
-	first          int // the strand's count of programs when it showed
-	agreed, failed int
-	explained      int // by how many of the cases that were shrunk
+	first          uint32 // the strand's count of programs when it showed
+	agreed, failed uint32
+	explained      uint32 // by how many of the cases that were shrunk
 }
 
 // MarshalJSON writes a list, since there are tens of thousands.
@@ -75,7 +75,7 @@ func (t tally) MarshalJSON() ([]byte, error) {
 func (t *tally) UnmarshalJSON(data []byte) error {
 	var n [4]uint32
 	err := json.Unmarshal(data, &n)
-	*t = tally{int(n[0]), int(n[1]), int(n[2]), int(n[3])}
+	*t = tally{n[0], n[1], n[2], n[3]}
 	return err
 }
 

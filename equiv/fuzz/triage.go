@@ -38,7 +38,9 @@ const (
 )
 
 // failureRate is in parts of certain. One failure alone makes it a half.
-func (t tally) failureRate() int { return certain * t.failed / (t.failed + t.agreed + 1) }
+func (t tally) failureRate() int {
+	return int(certain * int64(t.failed) / (int64(t.failed) + int64(t.agreed) + 1))
+}
 
 // suspicion estimates how likely it is that a failure has a new cause.
 func (s *strand) suspicion(one *suspect) int {
@@ -91,7 +93,10 @@ func (s *strand) endRound() {
 	s.rankSuspects()
 }
 
-func (s *strand) wantsToShrink() bool { return len(s.Suspects) > 0 && s.Suspects[0].Suspicion >= s.Bar }
+// wantsToShrink lets no bar hold back what is certain to be new.
+func (s *strand) wantsToShrink() bool {
+	return len(s.Suspects) > 0 && (s.Suspects[0].Suspicion >= s.Bar || len(s.Suspects[0].Features) == 0)
+}
 
 // shrink reduces the first suspect. If its cause is known the bar rises, which
 // bounds the time that a noisy bug takes from the search.
