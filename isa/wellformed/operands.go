@@ -120,7 +120,7 @@ func isAligned(t isa.Target, o *prog.Operand, file isa.File, words int, class *i
 
 func (c *checker) immediate(in *prog.Instr, i int, scalars *bus) {
 	value, slot, t := in.Ops[i].Imm, &in.Op.Slots[i], c.f.Target
-	if slot.Type.Bits == 32 && !isa.Fits(value, 32) {
+	if (slot.Type.Bits == 16 || slot.Type.Bits == 32) && !isa.Fits(value, 32) {
 		value = int64(int32(value)) // LLVM folds in 64 bits, and encodes the low word
 	}
 	switch accepts := in.Op.AcceptsOn(t, i); {

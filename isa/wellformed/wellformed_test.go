@@ -42,6 +42,7 @@ var cases = []struct {
 	{wellformed.Encoding, "gfx900", "$vgpr0 = V_AND_B32_e64 %0, 1000"},
 	{fine, "gfx900", "$vgpr0 = V_MOV_B32_e32 -4294901761"},
 	{fine, "gfx900", "$sgpr0_sgpr1 = V_CMP_CLASS_F16_e64 0, %0, 1065353216"},
+	{fine, "gfx900", "$vgpr0 = V_ADD_U16_e32 4607182418800017408, %0"},
 	{fine, "gfx900", "$vgpr0 = V_MAD_MIX_F32 0, %0, 8, 15360, 0, %0, 0, 0, 0"},
 	{wellformed.Encoding, "gfx900", "$vgpr0 = V_MAD_MIX_F32 0, %0, 0, 15360, 0, %0, 0, 0, 0"},
 	{wellformed.Encoding, "gfx900", "$sgpr0_sgpr1 = S_MOV_B64 30064771125"},
