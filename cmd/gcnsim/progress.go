@@ -58,8 +58,9 @@ func newProgress(total int, unit string) *progress {
 
 func (p *progress) update(done int, r *verify.Report) {
 	count := fmt.Sprint(done)
-	if done <= p.total {
-		count += fmt.Sprint(" of ", p.total)
+	if p.total > 0 && done <= p.total {
+		const width = 20
+		count = fmt.Sprintf("[%-*s] %d of %d", width, strings.Repeat("=", width*done/p.total), done, p.total)
 	}
 	rate := float64(done) / time.Since(p.started).Seconds()
 	p.show(fmt.Sprintf("%s %s, %.0f/s, %d failing", count, p.unit, rate, r.Summary.Count(equiv.Verdict.IsFinding)))

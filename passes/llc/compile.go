@@ -68,6 +68,8 @@ func (c *Compiler) Compile(ctx context.Context, file string, ir *llvmir.Module, 
 	failure := &Failure{Result: passes.Result{Outcome: met.outcome, Reason: met.reason, Hung: met.timedOut}}
 	if met.culprit >= 0 {
 		failure.Function = names[met.culprit]
+	} else if err := c.checkCompiles(ctx); err != nil {
+		return out, nil, err
 	}
 	if match := runningPass.FindStringSubmatch(out.Stderr); match != nil {
 		failure.Title = match[1]
@@ -111,4 +113,13 @@ func (c *Compiler) Tool(ctx context.Context, tool, ir string, args ...string) (s
 		err = fmt.Errorf("%s failed (%s): %.300s", path, out.Failure, out.Stderr)
 	}
 	return string(out.Stdout), err
+}
+
+// checkCompiles fails for a compiler that is broken whatever it is given.
+func (c *Compiler) checkCompiles(ctx context.Context) error {
+	out, err := c.Exec(ctx, nil, c.Timeout, "-mtriple=amdgcn", "-o", "-")
+	if err != nil || out.Failure == "" {
+		return err
+	}
+	return fmt.Errorf("%s cannot compile even an empty module: %s", c.Path, diagnose(out, nil, nil, c.Timeout).reason)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/gcnsim/gcnsim/internal/passtest"
 	"github.com/gcnsim/gcnsim/internal/tooltest"
 	"github.com/gcnsim/gcnsim/isa"
+	"github.com/gcnsim/gcnsim/isa/llvmir"
 	"github.com/gcnsim/gcnsim/isa/mir"
 	"github.com/gcnsim/gcnsim/isa/prog"
 	"github.com/gcnsim/gcnsim/isa/runline"
@@ -150,6 +151,17 @@ func TestUnusableCompilers(t *testing.T) {
 		}
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestACompilerThatFailsOnAnyModuleIsNoFinding(t *testing.T) {
+	for body, want := range map[string]string{"kill -SEGV $$": "segmentation fault", "sleep 60": "even an empty module"} {
+		c := open(t, script(t, answerVersion+body))
+		c.Timeout = 100 * time.Millisecond
+		_, failure, err := c.Compile(t.Context(), "f.ll", llvmir.Scan("define void @f() {\n  ret void\n}\n"))
+		if failure != nil || err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %+v, %v", body, failure, err)
 		}
 	}
 }
