@@ -45,7 +45,7 @@ type describer struct {
 
 func (d *describer) describe() string {
 	switch {
-	case d.swappedSources:
+	case d.swappedSources || d.mergesSwapped() && d.liveFlag() == "":
 		return "the sources of an operation are swapped"
 	case d.wrongOld:
 		return "the lanes that an operation does not write keep the wrong source"
@@ -92,7 +92,7 @@ func (d *describer) removedNames() string {
 	}
 	return d.names(d.removed, func(in *prog.Instr) bool {
 		setsExec := in.Op.Kind == isa.ALU && in.Writes(isa.Exec) // which any operation can
-		return d.parts[in] != anyOperation && !d.buildsConstant(in) && !setsExec
+		return d.parts[in] != anyOperation && !d.buildsConstant(in) && !setsExec && d.twin(in) == nil
 	})
 }
 

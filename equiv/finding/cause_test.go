@@ -4,11 +4,13 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gcnsim/gcnsim/corpus/draw"
 	"github.com/gcnsim/gcnsim/corpus/gen"
 	"github.com/gcnsim/gcnsim/equiv/trial"
+	"github.com/gcnsim/gcnsim/internal/passtest"
 	"github.com/gcnsim/gcnsim/internal/tooltest"
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/mir"
@@ -83,13 +85,34 @@ func TestEachFaultHasAtMostTwoCausesAndIsToldFromTheOthers(t *testing.T) {
 	}
 }
 
+func TestMergingSwappedTwinsIsOneCauseWhateverTheOpcode(t *testing.T) {
+	compiler, err := llc.Open(t.Context(), tooltest.Path(t, "llc-22"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, opcode := range []string{"V_MUL_LO_U16_dpp", "V_AND_B32_dpp", "V_MAX_I32_dpp"} {
+		f := passtest.Read(t, isa.DefaultTarget, strings.ReplaceAll(`bb.0:
+  liveins: $vgpr0, $vgpr1
+  %0:vgpr_32 = COPY $vgpr0
+  %1:vgpr_32 = COPY $vgpr1
+  %2:vgpr_32 = OP %0, %0, %1, 273, 15, 15, 0, implicit $exec
+  %3:vgpr_32 = OP %0, %1, %0, 273, 15, 15, 0, implicit $exec
+  SI_RETURN_TO_EPILOG implicit %3
+`, " OP ", " "+opcode+" "))
+		found := findingOf(t, trial.NewRunner(trial.Options{}), pipelinesOf(t, "machine-cse", "", compiler)[0], f)
+		if found == nil || found.Cause != "machine-cse: the sources of an operation are swapped" {
+			t.Errorf("%s: got %+v", opcode, found)
+		}
+	}
+}
+
 func TestKnownFaultsOfLLVMHaveCausesOfTheirOwn(t *testing.T) {
 	compiler, err := llc.Open(t.Context(), tooltest.Path(t, "llc-22"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	runner, fileOf := trial.NewRunner(trial.Options{}), map[string]string{}
-	for _, pass := range []string{"si-fold-operands", "si-peephole-sdwa", "gcn-dpp-combine"} {
+	for _, pass := range []string{"si-fold-operands", "si-peephole-sdwa", "gcn-dpp-combine", "machine-cse"} {
 		files, _ := filepath.Glob("../../corpus/kernels/llvm/" + pass + "/*.mir")
 		if len(files) == 0 {
 			t.Errorf("%s has no reproducers", pass)

@@ -20,7 +20,7 @@ import (
 // Diagnosis tells the whole finding in plain text.
 func (f *Finding) Diagnosis() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%v: %s\n", f.Verdict, f.Cause)
+	fmt.Fprintf(&out, "%v: %s\n", f.Verdict, strings.Replace(f.Cause, f.Verdict.String()+": ", "", 1)) // a cause may hold the verdict
 	fmt.Fprintf(&out, "in %s for %s", f.Before.Name, f.Before.Target.Name)
 	if f.File != "" {
 		fmt.Fprintf(&out, ", from %s", f.File)

@@ -121,6 +121,34 @@ func (r *rewrite) allocates() bool {
 	return len(r.definition) > 0 && !slices.ContainsFunc(r.After.Instrs, isVirtual) && len(r.added)+len(r.successor) > 0
 }
 
+// twin is an operation like the removed one that the pass has kept, if there is
+// one. A pass that merges the two cares for no opcode.
+func (r *rewrite) twin(removed *prog.Instr) *prog.Instr {
+	for _, in := range operations(r.Before.Instrs) {
+		isAlike := in.Op.Form == removed.Op.Form && (in.Op.Row == removed.Op.Row || in.Op.Row == removed.Op.Commuted())
+		if isAlike && len(r.added) == 0 && !slices.Contains(r.removed, in) && (sharesSources(in, removed, isa.Src0) || sharesSources(in, removed, isa.Src1)) {
+			return in
+		}
+	}
+	return nil
+}
+
+// sharesSources reports whether a has b's first source in that role, and the second in the other.
+func sharesSources(a, b *prog.Instr, role isa.Role) bool {
+	same := func(x, y *prog.Operand) bool {
+		return x == y || x != nil && y != nil && x.Without(prog.Killed) == y.Without(prog.Killed)
+	}
+	return b.Op.Takes(isa.Src0) && same(a.Arg(role), b.Arg(isa.Src0)) && same(a.Arg(role.Commuted()), b.Arg(isa.Src1))
+}
+
+// mergesSwapped reports whether an operation gave way to its twin with the sources the other way round.
+func (r *rewrite) mergesSwapped() bool {
+	return slices.ContainsFunc(r.removed, func(in *prog.Instr) bool {
+		twin := r.twin(in)
+		return twin != nil && !sharesSources(twin, in, isa.Src0)
+	})
+}
+
 // altered lists the operations that have a successor, in order.
 func (r *rewrite) altered() []*prog.Instr {
 	return slices.DeleteFunc(slices.Clone(r.touched), func(in *prog.Instr) bool { return r.successor[in] == nil })
