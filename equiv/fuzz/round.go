@@ -138,6 +138,7 @@ func (w *worker) learn(s *strand, p *program, variant int, c *trial.Case) {
 		w.observer.observe(c)
 		if novel := s.note(w.observer.all, true); len(novel) > 0 {
 			if earned.Novel++; len(p.Mutations) < maxMutations && isQuick(c) {
+				p.function = p.function.Clone() // without the slack that editing left
 				s.Pool = append(s.Pool, parent{Program: p, Size: c.Before.NumInstrs(), Novel: novel[:min(len(novel), maxNovel)]})
 			}
 		}
