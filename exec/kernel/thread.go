@@ -42,11 +42,9 @@ type Thread struct {
 	steps    []step
 	handlers handlers
 	shuffles map[*micro.Permutation]*shuffle
-	spills   [spillBytes]byte //nolint:unused // only the assembly uses it
+	// spills is room for what a kernel's registers cannot hold.
+	spills [2048]byte //nolint:unused // only the assembly uses it
 }
-
-// spillBytes is the room that a kernel has for what its registers cannot hold.
-const spillBytes = 2048
 
 // A step is an op in the form that the assembly reads. It fills a cache line.
 type step struct {

@@ -15,7 +15,7 @@ var sourceRegisters = [...]string{lane.A: "R8", lane.B: "R9", lane.C: "R10"}
 // maxUnrolledLines keeps the long kernels from crowding the instruction cache.
 const maxUnrolledLines = 14
 
-// spillBytes is as in package kernel. The generator must build while that does not.
+// spillBytes is the size of Thread.spills. The generator must build while package kernel does not.
 const spillBytes = 2048
 
 // writeAssembly writes each form that its unit can compute, and the table of them.
