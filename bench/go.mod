@@ -1,6 +1,6 @@
 module github.com/gcnsim/gcnsim/bench
 
-go 1.26.0
+go 1.27.0
 
 require (
 	github.com/gcnsim/gcnsim v0.0.0
@@ -17,7 +17,7 @@ require (
 	github.com/rs/xid v1.6.0 // indirect
 	github.com/tebeka/atexit v0.3.0 // indirect
 	github.com/x448/float16 v0.8.4 // indirect
-	go.yaml.in/yaml/v3 v3.0.6 // indirect
+	go.yaml.in/yaml/v4 v4.0.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
 )

@@ -94,7 +94,7 @@ func (p *problem) check(b *testing.B, name string, got []byte) {
 
 func (p *problem) onGCNSim(b *testing.B, f *prog.Function, backend kernel.Backend, jobs int) func() int {
 	out := &sim.Buffer{Data: make([]byte, len(p.want))}
-	launch := sim.Launch{Kernel: f, Shape: p.shape(f), Arguments: []sim.Argument{out}, Jobs: jobs, Options: sim.Options{Backend: &backend}}
+	launch := sim.Launch{Kernel: f, Shape: p.shape(f), Arguments: []sim.Argument{out}, Jobs: jobs, Backend: &backend}
 	for _, in := range p.inputs {
 		launch.Arguments = append(launch.Arguments, &sim.Buffer{Data: in})
 	}

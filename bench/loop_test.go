@@ -71,7 +71,7 @@ func BenchmarkLoop(b *testing.B) {
 	}
 	for _, backend := range kernel.Available() {
 		contenders = append(contenders, loopContender(b, backend.String(), 1_000_000, func(trips, lane int) uint32 {
-			wave := sim.Wave{Function: loop, Options: sim.Options{Backend: &backend}, Set: []sim.Setting{
+			wave := sim.Wave{Function: loop, Backend: &backend, Set: []sim.Setting{
 				{Reg: isa.V(0, 1), Values: wideIDs}, {Reg: isa.V(1, 2), Values: []uint64{0}}, {Reg: isa.S(4, 1), Values: []uint64{uint64(trips)}},
 			}}
 			return uint32(must(must(wave.Run(b.Context()))(b).Register(isa.V(5, 1)))(b)[lane].Val)

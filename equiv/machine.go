@@ -42,7 +42,7 @@ type machine struct {
 }
 
 func newMachine(wave *exec.Wave) *machine {
-	m := &machine{wave: wave, group: group{waves: []*exec.Wave{wave}}}
+	m := &machine{wave: wave, waves: []*exec.Wave{wave}}
 	wave.Memory, m.memory.Initial = &m.memory, m.initialDword
 	return m
 }

@@ -54,7 +54,7 @@ func checkRecord(t *testing.T, module *prog.Module) {
 	out, count := sim.BufferOf(make([]uint32, len(want))...), sim.BufferOf[uint32](0)
 	launch := sim.Launch{
 		Kernel: module.Functions[slices.IndexFunc(module.Functions, func(f *prog.Function) bool { return f.Name == "record" })],
-		Shape:  sim.Shape{Grid: grid, WorkGroup: size}, Jobs: 3, Options: sim.Options{Module: module},
+		Grid:   grid, WorkGroup: size, Jobs: 3, Module: module,
 		Arguments: []sim.Argument{out, count, sim.ValueOf[int8](tag), sim.LDS(400), sim.ValueOf[uint64](high << 32)},
 	}
 	result, err := launch.Run(t.Context())
@@ -84,8 +84,8 @@ func launchOf(t *testing.T, code string) (*sim.Launch, *sim.Buffer) {
 	}
 	buffer := sim.BufferOf(make([]uint32, 512)...)
 	return &sim.Launch{
-		Kernel: module.Functions[0], Shape: sim.Shape{Grid: [3]int{512}, WorkGroup: [3]int{128}},
-		Arguments: []sim.Argument{buffer}, Jobs: 2, Options: sim.Options{MaxSteps: 1_000_000},
+		Kernel: module.Functions[0], Grid: [3]int{512}, WorkGroup: [3]int{128},
+		Arguments: []sim.Argument{buffer}, Jobs: 2, MaxSteps: 1_000_000,
 	}, buffer
 }
 

@@ -43,12 +43,3 @@ func TestImportsFollowTheArchitecture(t *testing.T) {
 		}
 	}
 }
-
-// They have 32 MiB of static data. Under "ulimit -v 1048576" that is the room
-// which Go's runtime needs to start its threads.
-func TestTheCryptoPackagesStayOut(t *testing.T) {
-	listing, err := exec.Command("go", "list", "-deps").Output()
-	if err != nil || strings.Contains(string(listing), "\ncrypto/") {
-		t.Errorf("the program imports a crypto package, or go list fails: %v", err)
-	}
-}

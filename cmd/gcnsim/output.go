@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 
-	"github.com/charmbracelet/lipgloss"
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/colorprofile"
 	"github.com/spf13/cobra"
 
 	"github.com/gcnsim/gcnsim/equiv"
@@ -80,8 +82,11 @@ type printer struct {
 }
 
 func newPrinter(out io.Writer) printer {
-	plain := lipgloss.NewRenderer(out).NewStyle()
-	return printer{out, plain.Foreground(lipgloss.Color("2")), plain.Foreground(lipgloss.Color("1")), plain.Foreground(lipgloss.Color("3")), false}
+	p := printer{Writer: out}
+	if colorprofile.Detect(out, os.Environ()) >= colorprofile.ANSI {
+		p.good, p.bad, p.doubtful = p.good.Foreground(lipgloss.Green), p.bad.Foreground(lipgloss.Red), p.doubtful.Foreground(lipgloss.Yellow)
+	}
+	return p
 }
 
 func (p printer) styled(v equiv.Verdict, text string) string {

@@ -13,8 +13,7 @@ import (
 )
 
 // A statusLine is rewritten in place on standard error, if that is a terminal.
-// The library for progress bars would link in an HTTP server, and the crypto
-// packages with it.
+// The library for progress bars would link in an HTTP server.
 type statusLine struct {
 	width int // of what it shows
 	shown time.Time

@@ -33,7 +33,7 @@ type editor struct {
 }
 
 func newEditor(s draw.Source, f *prog.Function, v *facts) *editor {
-	return &editor{Builder: prog.Builder{Function: f.Clone()}, facts: v, s: s, taken: v.named}
+	return &editor{Function: f.Clone(), facts: v, s: s, taken: v.named}
 }
 
 func (e *editor) chance(percent int) bool { return draw.Percent(e.s, percent) }

@@ -227,7 +227,7 @@ func (q *question) check(ctx context.Context, f *prog.Function) (wrong *equiv.Wi
 	bits := elementBits(q.result)
 	mask := ^uint64(0) >> (64 - bits)
 	for i, in := range q.inputs {
-		wave := sim.Wave{Function: f, Exec: in.Exec, Options: sim.Options{MaxSteps: 1 << 16}}
+		wave := sim.Wave{Function: f, Exec: in.Exec, MaxSteps: 1 << 16}
 		for _, r := range in.Registers {
 			setting := sim.Setting{Reg: r.Reg, Values: []uint64{uint64(r.Scalar)}}
 			if r.Lanes != nil {

@@ -71,7 +71,7 @@ func (w *worker) round(ctx context.Context, s *strand) error {
 				continue
 			}
 		}
-		programs[i] = &program{recipe: recipe{Generated: n}}
+		programs[i] = &program{Generated: n}
 	}
 	s.fadeYields()
 	return w.try(ctx, s, variant, programs)
@@ -83,7 +83,7 @@ func (w *worker) chooseParent(s *strand, random draw.Source) *program {
 	const percentFromUser = 15
 	switch {
 	case len(w.users) > 0 && draw.Percent(random, percentFromUser):
-		return &program{recipe: recipe{Given: draw.OneOf(random, w.users...)}}
+		return &program{Given: draw.OneOf(random, w.users...)}
 	case len(s.Pool) > 0:
 		return s.pickParent(random)
 	}

@@ -7,12 +7,10 @@ import (
 	"io"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/gcnsim/gcnsim/internal/suggest"
 	"github.com/gcnsim/gcnsim/isa"
@@ -41,7 +39,7 @@ func ReadConfig(file string, data []byte) (*Config, error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	for _, node := range []*yaml.Node{&document, &second} {
 		if err := decoder.Decode(node); err != nil && !errors.Is(err, io.EOF) {
-			return nil, syntaxError(file, data, err)
+			return nil, syntaxError(file, err)
 		}
 	}
 	if second.Kind != 0 {
@@ -72,16 +70,12 @@ func ReadConfig(file string, data []byte) (*Config, error) {
 	return c, nil
 }
 
-var yamlComplaint = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
-
-// syntaxError points to the start of the line's text, since the library gives no column.
-func syntaxError(file string, data []byte, err error) error {
-	match := yamlComplaint.FindStringSubmatch(err.Error())
-	lines := strings.Split(string(data), "\n")
-	line, _ := strconv.Atoi(match[1])
-	line = min(max(line, 1), len(lines))
-	indent := len(lines[line-1]) - len(strings.TrimLeft(lines[line-1], " "))
-	return &prog.Error{File: file, Pos: prog.Pos{Line: int32(line), Column: int32(indent + 1)}, Cause: match[2]}
+func syntaxError(file string, err error) error {
+	problem := &prog.Error{File: file, Pos: prog.Pos{Line: 1, Column: 1}, Cause: err.Error()}
+	if found, ok := errors.AsType[*yaml.LoadError](err); ok {
+		problem.Pos, problem.Cause = prog.Pos{Line: int32(max(found.Mark.Line, 1)), Column: int32(max(found.Mark.Column, 1))}, found.Message
+	}
+	return problem
 }
 
 // A reader takes one value of the file.

@@ -108,8 +108,7 @@ type cache[V any] struct {
 }
 
 func (c *cache[V]) add(key term.Key, value V, size int) {
-	const capacity, keyBytesPerUnit = 1 << 20, 64
-	size += len(key) / keyBytesPerUnit
+	const capacity = 1 << 20
 	if c.size += size; c.known == nil || c.size > capacity {
 		c.known, c.size = map[term.Key]V{}, size
 	}

@@ -106,7 +106,7 @@ func LLVMName(name string) string {
 // FromRunLine is the pipeline of one of a test's RUN lines.
 func FromRunLine(line runline.Line, compiler *llc.Compiler) (Pipeline, error) {
 	pass, err := compiler.RunLinePass(line)
-	return Pipeline{Spec: Spec{Passes: line.RunPasses, Flags: line.Flags}, Pass: pass, Compiler: compiler}, err
+	return Pipeline{Passes: line.RunPasses, Flags: line.Flags, Pass: pass, Compiler: compiler}, err
 }
 
 // Stage is that of the code that p needs. Built-in passes refuse what is too

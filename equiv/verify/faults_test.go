@@ -18,7 +18,7 @@ const seeds = 20
 
 // firstFinding goes through the programs of a default campaign until one fails.
 func firstFinding(t *testing.T, pipelines []trial.Pipeline, seed uint64) (c trial.Case, programs int) {
-	runner, generate := trial.NewRunner(trial.Options{Options: equiv.Options{Seed: seed}}), gen.ForPass(pipelines[0].Passes[0])
+	runner, generate := trial.NewRunner(trial.Options{Seed: seed}), gen.ForPass(pipelines[0].Passes[0])
 	for index := range verify.DefaultPrograms {
 		f := verify.Generate(generate, isa.DefaultTarget, seed, index)
 		cases, err := runner.Run(t.Context(), verify.PipelineFor(pipelines, index), []*prog.Function{f})
@@ -50,7 +50,7 @@ func TestEveryFaultIsCaughtOnEverySeedAndShrinks(t *testing.T) {
 					t.Fatalf("%s --fault %s --seed %d: no differ in %d programs: %s", pass.Name, fault.Name, seed+1, needed[seed], last.Reason)
 				}
 			}
-			shrunk, err := finding.Reduce(t.Context(), trial.Options{Options: equiv.Options{Seed: seeds}}, last)
+			shrunk, err := finding.Reduce(t.Context(), trial.Options{Seed: seeds}, last)
 			if err != nil || shrunk.Verdict != equiv.Differ {
 				t.Fatalf("%s --fault %s: shrinking gives %+v, %v", pass.Name, fault.Name, shrunk, err)
 			}

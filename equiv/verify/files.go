@@ -185,7 +185,7 @@ func (t task) run(ctx context.Context, runner *trial.Runner) ([]trial.Case, erro
 	}
 	cases := make([]trial.Case, len(t.functions))
 	for i, f := range t.functions {
-		cases[i] = trial.Case{Pipeline: t.pipeline, Before: f, Result: equiv.Result{Verdict: equiv.Unsupported, Reason: t.skipped}}
+		cases[i] = trial.Case{Pipeline: t.pipeline, Before: f, Verdict: equiv.Unsupported, Reason: t.skipped}
 	}
 	return cases, nil
 }

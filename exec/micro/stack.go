@@ -68,7 +68,7 @@ func (l *lowerer) reserveFrame() {
 
 // Objects are the first function's stack objects, each with its offset from FrameBase.
 func (p *Program) Objects() []prog.StackObject {
-	l := lowerer{functionState: functionState{body: body{f: p.Function}}}
+	l := lowerer{f: p.Function}
 	l.layOutFrame()
 	objects := slices.Clone(p.Function.Stack)
 	for i := range objects {

@@ -155,7 +155,7 @@ func (f folded) check(t *testing.T, how build, kernel *prog.Function, record *or
 		t.Fatalf("LLVM does not fold %s of %v", f.name, f.operands)
 	}
 	out := sim.BufferOf(make([]uint64, len(f.want))...)
-	launch := sim.Launch{Kernel: kernel, Shape: sim.Shape{Grid: [3]int{len(f.want)}}, Arguments: []sim.Argument{out, sim.BufferOf(f.inputs...)}}
+	launch := sim.Launch{Kernel: kernel, Grid: [3]int{len(f.want)}, Arguments: []sim.Argument{out, sim.BufferOf(f.inputs...)}}
 	if _, err := launch.Run(t.Context()); err != nil {
 		t.Fatalf("%v: %s: %v", how, f.name, err)
 	}

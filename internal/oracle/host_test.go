@@ -100,7 +100,7 @@ func (b *batch) agrees(t *testing.T, how build, k irgen.Kernel, f *prog.Function
 	out := &sim.Buffer{Data: bytes.Repeat([]byte{irgen.Unwritten}, k.OutputBytes())}
 	options.MaxSteps = 1_000_000
 	launch := sim.Launch{
-		Kernel: f, Shape: sim.Shape{Grid: [3]int{items}, WorkGroup: [3]int{irgen.GroupItems}}, Jobs: 1, Options: options,
+		Kernel: f, Grid: [3]int{items}, WorkGroup: [3]int{irgen.GroupItems}, Jobs: 1, Options: options,
 		Arguments: []sim.Argument{&sim.Buffer{Data: b.inputs}, out, &sim.Buffer{Data: make([]byte, irgen.WorkBytes)}},
 	}
 	result, err := launch.Run(t.Context())

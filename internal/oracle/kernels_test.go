@@ -112,8 +112,8 @@ func checkKernels(t *testing.T, how build, ir string, in []int32, record *oracle
 		want := r.result(in, r.n)
 		out := &sim.Buffer{Data: make([]byte, len(want))}
 		launch := sim.Launch{
-			Kernel: byName(module)[r.kernel], Shape: sim.Shape{Grid: [3]int{len(in)}, WorkGroup: [3]int{groupItems}},
-			Arguments: []sim.Argument{out, sim.BufferOf(in...), sim.ValueOf(uint32(r.n))}, Options: sim.Options{Module: module},
+			Kernel: byName(module)[r.kernel], Grid: [3]int{len(in)}, WorkGroup: [3]int{groupItems},
+			Arguments: []sim.Argument{out, sim.BufferOf(in...), sim.ValueOf(uint32(r.n))}, Module: module,
 		}
 		result, err := launch.Run(t.Context())
 		if err == nil && (!bytes.Equal(out.Data, want) || result.UndefinedStore != nil) {

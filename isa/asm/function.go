@@ -164,7 +164,7 @@ func (out *layout) function(s span, target isa.Target) *prog.Function {
 	if d != nil && out.field(d, "user_sgpr_kernarg_preload_length", 0) > 0 {
 		s.start = out.pastPreloadGuard(s)
 	}
-	out.readBlocks(s, &assembler{listing: out.listing, Builder: prog.Builder{Function: f}, opcodes: out.opcodes})
+	out.readBlocks(s, &assembler{listing: out.listing, Function: f, opcodes: out.opcodes})
 	for b := range f.Blocks {
 		f.Blocks[b].Succs = f.BranchSuccs(b)
 	}

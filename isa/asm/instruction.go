@@ -61,7 +61,7 @@ func (a *assembler) symbol(s prog.Symbol) prog.Operand {
 		}
 	}
 	a.Symbols = append(a.Symbols, s)
-	return prog.Operand{Tag: prog.Tag{Kind: prog.Symbolic}, Imm: int64(len(a.Symbols) - 1)}
+	return prog.Operand{Kind: prog.Symbolic, Imm: int64(len(a.Symbols) - 1)}
 }
 
 func (a *assembler) single(s *statement, mnemonic string, c *cursor) prog.Instr {

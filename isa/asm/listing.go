@@ -57,8 +57,8 @@ type label struct {
 
 func scanListing(text string) *listing {
 	l := &listing{
-		symbols: symbols{definitions: map[string][]*definition{}},
-		byName:  map[string]*label{}, numbered: map[string][]*label{}, addresses: map[uint64]int{}, declared: map[string]bool{},
+		definitions: map[string][]*definition{},
+		byName:      map[string]*label{}, numbered: map[string][]*label{}, addresses: map[uint64]int{}, declared: map[string]bool{},
 		sections: map[string]*section{}, descriptors: map[string]*descriptor{},
 	}
 	// Growing into the limit would take more than twice the memory.

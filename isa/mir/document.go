@@ -3,10 +3,9 @@ package mir
 import (
 	"errors"
 	"regexp"
-	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/gcnsim/gcnsim/internal/suggest"
 )
@@ -152,8 +151,6 @@ func (s section) asYAML() string {
 	return text
 }
 
-var yamlComplaint = regexp.MustCompile(`line (\d+): (.*)`)
-
 // decode parses the value of a section with the YAML library.
 func decode[T any](r *reader, s section) T {
 	var value map[string]T
@@ -165,12 +162,11 @@ func decode[T any](r *reader, s section) T {
 	}
 	if err := yaml.Unmarshal([]byte(s.asYAML()), &value); err != nil {
 		at := s.at
-		if match := yamlComplaint.FindStringSubmatch(err.Error()); match != nil {
-			line, _ := strconv.Atoi(match[1])
-			for ; line > 1 && at < s.at+len(s.text); line-- {
+		if found, ok := errors.AsType[*yaml.LoadError](err); ok {
+			for line := found.Mark.Line; line > 1 && at < s.at+len(s.text); line-- {
 				at += strings.IndexByte(r.text[at:], '\n') + 1
 			}
-			err = errors.New(match[2])
+			err = errors.New(found.Message)
 		}
 		r.failAt(at, "in %s: %v", s.key, err)
 	}

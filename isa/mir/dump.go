@@ -207,8 +207,8 @@ func frameObjects(text string) (objects []frameObject) {
 			return n
 		}
 		objects = append(objects, frameObject{
-			StackObject: prog.StackObject{Size: number(4), Align: number(5), Offset: number(6), Fixed: number(1) < 0, HoldsSGPRs: parts[2] == "id=1 "},
-			index:       number(1), isDead: parts[3] != "", isVariable: parts[4] == "",
+			Size: number(4), Align: number(5), Offset: number(6), Fixed: number(1) < 0, HoldsSGPRs: parts[2] == "id=1 ",
+			index: number(1), isDead: parts[3] != "", isVariable: parts[4] == "",
 		})
 	}
 	return objects

@@ -231,7 +231,7 @@ func (p *parser) symbol(text string) prog.Operand {
 		index = len(p.f.Symbols)
 		p.symbols[text], p.f.Symbols = index, append(p.f.Symbols, parseSymbol(text))
 	}
-	return prog.Operand{Tag: prog.Tag{Kind: prog.Symbolic}, Imm: int64(index)}
+	return prog.Operand{Kind: prog.Symbolic, Imm: int64(index)}
 }
 
 func parseSymbol(text string) prog.Symbol {

@@ -157,7 +157,7 @@ func TestErrorsGivePlaceAndCause(t *testing.T) {
 		file("S_NOP 0\nbb.0:"):                            "6:5: bb.0 is defined twice",
 		file("BUNDLE {"):                                  "6:1: the bundle has no closing brace",
 		file("S_NOP 0" + strings.Repeat(", 0", 1<<15)):    "limit of 32768 operands",
-		"name: f\nstack:\n  - { id: 0 }\n  - { id: x }\n": "4:1: in stack: cannot unmarshal",
+		"name: f\nstack:\n  - { id: 0 }\n  - { id: x }\n": "4:1: in stack: cannot construct",
 		"body: |\n":          "1:1: the function has no name",
 		"v_mov_b32 v0, v1\n": "1:1: expected a key of a machine function",
 	} {

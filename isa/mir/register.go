@@ -14,7 +14,7 @@ func (p *parser) register(flags prog.RegFlags) prog.Operand {
 	start, sigil := p.at, p.here()
 	p.at++
 	name := p.word()
-	o := prog.Operand{Tag: prog.Tag{Kind: prog.Register, Flags: flags}}
+	o := prog.Operand{Kind: prog.Register, Flags: flags}
 	if sigil == '$' {
 		var modelled bool
 		if o.Reg, modelled = p.physical(name, start); !modelled {

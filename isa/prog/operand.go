@@ -48,19 +48,19 @@ type Tag struct {
 }
 
 // Use reads a register.
-func Use(r isa.Reg) Operand { return Operand{Tag: Tag{Kind: Register}, Reg: r} }
+func Use(r isa.Reg) Operand { return Operand{Kind: Register, Reg: r} }
 
 // Imm is a number.
 func Imm(value int64) Operand { return Operand{Imm: value} }
 
 // To names a block.
-func To(block int) Operand { return Operand{Tag: Tag{Kind: BlockRef}, Imm: int64(block)} }
+func To(block int) Operand { return Operand{Kind: BlockRef, Imm: int64(block)} }
 
 // SubIndex names a sub-register, as REG_SEQUENCE needs.
-func SubIndex(sub isa.SubReg) Operand { return Operand{Tag: Tag{Kind: SubRegIndex}, Sub: sub} }
+func SubIndex(sub isa.SubReg) Operand { return Operand{Kind: SubRegIndex, Sub: sub} }
 
 // InSlot names a stack slot.
-func InSlot(index int) Operand { return Operand{Tag: Tag{Kind: StackSlot}, Imm: int64(index)} }
+func InSlot(index int) Operand { return Operand{Kind: StackSlot, Imm: int64(index)} }
 
 // With is o with more flags.
 func (o Operand) With(flags RegFlags) Operand {

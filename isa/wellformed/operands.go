@@ -171,7 +171,7 @@ func (c *checker) constantBus(in *prog.Instr, scalars *bus) {
 	}
 	for _, reg := range in.Op.Uses {
 		if reg == isa.VCC || reg == isa.M0 {
-			scalars.addRegister(&prog.Operand{Tag: prog.Tag{Kind: prog.Register}, Reg: reg})
+			scalars.addRegister(&prog.Operand{Kind: prog.Register, Reg: reg})
 		}
 	}
 	if used, limit := scalars.numRegs+scalars.literals, c.f.Target.ConstantBusLimit(in.Op); used > limit {

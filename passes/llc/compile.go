@@ -65,7 +65,7 @@ func (c *Compiler) Compile(ctx context.Context, file string, ir *llvmir.Module, 
 		names[i] = f.Name
 	}
 	met := diagnose(out, nil, names, timeout)
-	failure := &Failure{Result: passes.Result{Outcome: met.outcome, Reason: met.reason, Hung: met.timedOut}}
+	failure := &Failure{Outcome: met.outcome, Reason: met.reason, Hung: met.timedOut}
 	if met.culprit >= 0 {
 		failure.Function = names[met.culprit]
 	} else if err := c.checkCompiles(ctx); err != nil {

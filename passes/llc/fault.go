@@ -170,7 +170,7 @@ func (c *Compiler) pipelinePasses(ctx context.Context, args ...string) []string 
 	args = append([]string{"-mtriple=amdgcn", "-mcpu=" + isa.DefaultTarget.Name, "-debug-pass=Arguments", "-o", "-"}, args...)
 	out, _ := c.Exec(ctx, nil, c.Timeout, args...)
 	var names []string
-	for _, word := range strings.Fields(out.Stderr) {
+	for word := range strings.FieldsSeq(out.Stderr) {
 		if name, ok := strings.CutPrefix(word, "-"); ok {
 			names = append(names, name)
 		}

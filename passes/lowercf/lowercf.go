@@ -97,7 +97,7 @@ func (r rules) rewrite(f *prog.Function) error {
 	}
 	flow.ClearKills(f) // uses are about to change places
 	l := &lowering{
-		rules: &r, Builder: prog.Builder{Function: f}, exec: prog.Use(f.Target.Exec()),
+		rules: &r, Function: f, exec: prog.Use(f.Target.Exec()),
 		savesAll: findSimpleIfs(f),
 	}
 	l.makeCells()

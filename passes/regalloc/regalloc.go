@@ -81,7 +81,7 @@ func (r rules) rewrite(f *prog.Function) error {
 	}
 	const typicalBlock = 48
 	a := &allocator{
-		rules: &r, Builder: prog.Builder{Function: f}, moveMask: f.Target.MaskOpcode("S_MOV"),
+		rules: &r, Function: f, moveMask: f.Target.MaskOpcode("S_MOV"),
 		code: f.RoomForInstrs(typicalBlock), resident: make([]*value, 0, typicalBlock),
 	}
 	if err := a.prepare(); err != nil {

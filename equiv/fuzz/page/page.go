@@ -2,7 +2,9 @@
 package page
 
 import (
+	"crypto/sha256"
 	_ "embed" // for the page's parts
+	"encoding/base64"
 	"fmt"
 	"html/template"
 	"io"
@@ -38,19 +40,16 @@ type verdictCount struct {
 	Count   int
 }
 
-// scriptHash is the SHA-256 of page.js. A test computes it, to keep the crypto
-// packages out of the program.
-const scriptHash = "bZtl1maXzfYETjtACdVuy5XDzTSMSEzhLXU8BjeJOLI="
-
 // Write writes the page. The version is gcnsim's.
 func Write(w io.Writer, contents *fuzz.Contents, version string) error {
 	page, err := template.New("page").Parse(layout)
 	if err != nil {
 		return err
 	}
+	hash := sha256.Sum256([]byte(script))
 	v := view{
 		Overview: contents.Overview(), Version: version,
-		Style: template.CSS(style), Script: template.JS(script), ScriptHash: scriptHash,
+		Style: template.CSS(style), Script: template.JS(script), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 	}
 	for verdict, count := range v.Summary {
 		if count > 0 {

@@ -1,6 +1,7 @@
 package term
 
 import (
+	"crypto/sha256"
 	"encoding/binary"
 	"slices"
 )
@@ -72,7 +73,7 @@ func (b *Builder) Query(cut Cut, roots ...Term) *Query {
 func (q *Query) Size() int { return len(q.nodes) }
 
 // A Key is equal for equal queries alone.
-type Key string
+type Key [sha256.Size]byte
 
 // Key identifies q.
 func (q *Query) Key() Key {
@@ -90,7 +91,7 @@ func (q *Query) Key() Key {
 	for _, root := range q.roots {
 		data = binary.AppendUvarint(data, uint64(root))
 	}
-	return Key(data)
+	return sha256.Sum256(data)
 }
 
 // Shared finds where the terms under two sets of roots meet, and cuts slack
