@@ -1,6 +1,8 @@
 package gen
 
 import (
+	"sync"
+
 	"github.com/gcnsim/gcnsim/corpus/draw"
 	"github.com/gcnsim/gcnsim/isa"
 	"github.com/gcnsim/gcnsim/isa/prog"
@@ -25,12 +27,15 @@ var (
 // An addressing is a load and the store that finds its address in the same way.
 type addressing struct{ load, store *isa.Opcode }
 
-var addressings = []addressing{
-	{isa.Op("BUFFER_LOAD_DWORD_OFFEN"), isa.Op("BUFFER_STORE_DWORD_OFFEN")},
-	{isa.Op("FLAT_LOAD_DWORD"), isa.Op("FLAT_STORE_DWORD")},
-	{isa.Op("GLOBAL_LOAD_DWORD"), isa.Op("GLOBAL_STORE_DWORD")},
-	{isa.Op("GLOBAL_LOAD_DWORD_SADDR"), isa.Op("GLOBAL_STORE_DWORD_SADDR")},
-}
+// addressings are looked up when first needed, since that builds the tables of their families.
+var addressings = sync.OnceValue(func() []addressing {
+	return []addressing{
+		{isa.Op("BUFFER_LOAD_DWORD_OFFEN"), isa.Op("BUFFER_STORE_DWORD_OFFEN")},
+		{isa.Op("FLAT_LOAD_DWORD"), isa.Op("FLAT_STORE_DWORD")},
+		{isa.Op("GLOBAL_LOAD_DWORD"), isa.Op("GLOBAL_STORE_DWORD")},
+		{isa.Op("GLOBAL_LOAD_DWORD_SADDR"), isa.Op("GLOBAL_STORE_DWORD_SADDR")},
+	}
+})
 
 // A laneMemory gives the lanes that were active when it was made some words of
 // global memory.
@@ -43,9 +48,9 @@ type laneMemory struct {
 }
 
 func newLaneMemory(b *builder) *laneMemory {
-	m := &laneMemory{builder: b, addressing: draw.OneOf(b.s, addressings...)}
+	m := &laneMemory{builder: b, addressing: draw.OneOf(b.s, addressings()...)}
 	if !b.Target.Is(m.load.On) {
-		m.addressing = addressings[0]
+		m.addressing = addressings()[0]
 	}
 	m.vaddr = b.laneOffset()
 	switch {

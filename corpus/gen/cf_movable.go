@@ -225,14 +225,14 @@ func (p *movableProgram) maskedComparison() recipe {
 	}}
 }
 
-var laneExchanges = []*isa.Opcode{
-	opReadFirstLane, isa.Op("DS_SWIZZLE_B32"), isa.Op("DS_BPERMUTE_B32"), isa.Op("DS_PERMUTE_B32"),
-	isa.Op("V_PERMLANE16_B32_e64"), isa.Op("V_PERMLANEX16_B32_e64"), isa.Op("V_PERMLANE64_B32"), isa.Op("V_PERMLANE64_B32"),
+var laneExchanges = []string{
+	"V_READFIRSTLANE_B32", "DS_SWIZZLE_B32", "DS_BPERMUTE_B32", "DS_PERMUTE_B32",
+	"V_PERMLANE16_B32_e64", "V_PERMLANEX16_B32_e64", "V_PERMLANE64_B32", "V_PERMLANE64_B32",
 }
 
 // crossLane reads other lanes of a value that is computed for it alone.
 func (p *movableProgram) crossLane() recipe {
-	op := draw.OneOf(p.s, laneExchanges...)
+	op := isa.Op(draw.OneOf(p.s, laneExchanges...))
 	if !p.Target.Is(op.On) {
 		op = opReadFirstLane
 	}
