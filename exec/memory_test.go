@@ -58,6 +58,16 @@ func TestBuffers(t *testing.T) {
 		},
 		{name: "scalar loads ignore EXEC", exec: 1 << 40, code: "s[4:5] = S_MOV_B64 64; s4 = S_LOAD_DWORD_IMM s[4:5], 6, 0; v0 = COPY s4", want: always(68)},
 		{name: "a format that converts", code: descriptor(0, -1, 0) + "v0 = TBUFFER_LOAD_FORMAT_X_OFFSET s[4:7], 0, 0, 66, 0, 0", stops: "format 66"},
+		{
+			name: "a descriptor of two floats in order", code: descriptor(0, -1, 4|5<<3|7<<12|11<<15) + "v[4:5] = BUFFER_LOAD_FORMAT_XY_OFFEN v2, s[4:7], 0, 0, 0, 0; v0 = COPY v5",
+			want: func(n uint32) uint32 { return 0x1004 + 4*n },
+		},
+		{
+			name: "gfx11 numbers its formats", cpu: "gfx1100", code: descriptor(0, -1, raw|4|22<<12) + "v0 = BUFFER_LOAD_FORMAT_X_OFFEN v2, s[4:7], 0, 0, 0, 0",
+			want: func(n uint32) uint32 { return 0x1000 + 4*n },
+		},
+		{name: "a descriptor of bytes", code: descriptor(0, -1, 4|4<<12|1<<15) + "v0 = BUFFER_LOAD_FORMAT_X_OFFSET s[4:7], 0, 0, 0, 0", stops: "converts"},
+		{name: "a descriptor that swaps", code: descriptor(0, -1, 5|4<<3|7<<12|11<<15) + "v[4:5] = BUFFER_LOAD_FORMAT_XY_OFFSET s[4:7], 0, 0, 0, 0", stops: "reorders"},
 		{name: "a typed access out of range", code: descriptor(0, 8, 0) + "v0 = TBUFFER_LOAD_FORMAT_X_OFFEN v2, s[4:7], 0, 0, 68, 0, 0", stops: "out of range"},
 		{name: "an undefined descriptor", code: "v0 = BUFFER_LOAD_DWORD_OFFSET s[4:7], 0, 0, 0, 0", stops: "undefined"},
 	})

@@ -255,7 +255,12 @@ func (m *memoryOp) setInputs(w *exec.Wave, in *prog.Instr, target isa.Target) {
 	setLanes(w, isa.V(16, 1), always(previous))
 	setScalars(w, int(isa.M0.Index), testM0|1<<20)
 	setScalars(w, 4, scalarBase&math.MaxUint32, scalarBase>>32)
-	setScalars(w, 8, scalarBase&math.MaxUint32, scalarBase>>32|bufferStride<<16, 1<<20, indexOnlyCheck, testSOffset)
+	const inOrder = 4 | 5<<3 | 6<<6 | 7<<9
+	format := uint32(floatFormat(target, m.bytes/4))
+	if target.Is(isa.GFX6To9) {
+		format = format&15<<3 | format>>4
+	}
+	setScalars(w, 8, scalarBase&math.MaxUint32, scalarBase>>32|bufferStride<<16, 1<<20, indexOnlyCheck|format<<12|inOrder, testSOffset)
 	for which, role := range []isa.Role{isa.Data0, isa.Data1} {
 		for i := 0; in.Op.Takes(role) && i < int(in.Arg(role).Reg.Words); i++ {
 			value := func(n uint32) uint32 {

@@ -29,6 +29,7 @@ type Access struct {
 	PairStride  int
 	Addressing  Addressing
 	ByLane      bool // each lane goes to the dword after that of the lane before
+	Formatted   bool // a format says what the data is: the instruction's, or else the descriptor's
 	CountsLanes bool // an atomic that happens once, with the number of active lanes for its data
 
 	// Flushing stands in for an atomic's Func where single denormals are

@@ -4,7 +4,7 @@ import "slices"
 
 func bufferRows() []Row {
 	return slices.Concat(
-		inBufferModes("BUFFER_", append(vectorTransfers(), ldsLoads("LOAD_%s_LDS", GFX6To10)...), field(CachePolicy), field(Swizzled)),
+		inBufferModes("BUFFER_", slices.Concat(vectorTransfers(), ldsLoads("LOAD_%s_LDS", GFX6To10), formattedTransfers()), field(CachePolicy), field(Swizzled)),
 		inBufferModes("BUFFER_", atomicTransfers(Buffer), field(CachePolicy)),
 		hints(Row{On: GFX6To9, Uses: usesExec}, "BUFFER_WBINVL1", "BUFFER_WBINVL1_SC", "BUFFER_WBINVL1_VOL"),
 		hints(Row{On: GFX10 | GFX11, Uses: usesExec}, "BUFFER_GL0_INV", "BUFFER_GL1_INV"),
@@ -14,12 +14,15 @@ func bufferRows() []Row {
 
 // typedBufferRows have their data format in Imm. See WordsOfFormat.
 func typedBufferRows() []Row {
-	var transfers []transfer
+	return inBufferModes("TBUFFER_", formattedTransfers(), field(Imm), field(CachePolicy), field(Swizzled))
+}
+
+func formattedTransfers() (transfers []transfer) {
 	for words := 1; words <= 4; words++ {
-		name, access := "_FORMAT_"+"XYZW"[:words], Access{Bytes: 4 * words}
+		name, access := "_FORMAT_"+"XYZW"[:words], Access{Bytes: 4 * words, Formatted: true}
 		transfers = append(transfers, load("LOAD"+name, AnyArch, access), store("STORE"+name, AnyArch, access))
 	}
-	return inBufferModes("TBUFFER_", transfers, field(Imm), field(CachePolicy), field(Swizzled))
+	return transfers
 }
 
 // WordsOfFormat counts the components of a typed buffer's format if they are
@@ -37,6 +40,19 @@ func (t Target) WordsOfFormat(format int64) int {
 		unsigned = []int64{20, 62, 72, 75}
 	}
 	return 1 + slices.IndexFunc(unsigned, func(first int64) bool { return first <= format && format <= first+2 })
+}
+
+// DescriptorFormat is how the last word of a descriptor gives the format of a typed
+// buffer, with the mask of those bits.
+func (t Target) DescriptorFormat(format int64) (bits, mask uint32) {
+	const first = 12
+	if mask = 0x7f; t.Is(GFX11Up) {
+		mask = 0x3f
+	}
+	if t.Is(GFX6To9) {
+		format = format&15<<3 | format>>4 // here the kind of number comes first
+	}
+	return uint32(format) << first, mask << first
 }
 
 // inBufferModes also gives the twins that differ in name alone: those of

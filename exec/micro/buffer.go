@@ -109,6 +109,9 @@ func (l *lowerer) bufferMemory(t *transfer) {
 	if format := l.in.Arg(isa.Imm); format != nil && 4*l.target.WordsOfFormat(format.Imm) != row.Bytes {
 		l.unsupported("%s with format %d", l.in.Op.Name, format.Imm)
 	}
+	if row.Formatted && !l.in.Op.Takes(isa.Imm) {
+		l.requirePlainFormat(l.readTuple(Scalar, resource, 4)+3, row.Bytes/4)
+	}
 	at, soffset := l.plainAddress(), l.read(Scalar, l.in.Arg(isa.SOffset), 1)
 	isIndexed := row.Addressing.HasIndex()
 	if !isIndexed && row.Addressing != isa.BufferAddr64 && (resource.Reg == isa.PrivateRsrcReg || resource.Reg == l.f.ABI.ScratchRsrc) {
@@ -133,6 +136,22 @@ func (l *lowerer) bufferMemory(t *transfer) {
 		at.lanes = l.compute(Scalar, l.masks.andNot, l.lanes, stack.lanes)
 	}
 	l.checkedAccesses(t, at, descriptor, soffset, index)
+}
+
+// requirePlainFormat refuses a descriptor unless its last word gives that many
+// components of 32 bits, each selected in its own place.
+func (l *lowerer) requirePlainFormat(word3 Reg, components int) {
+	const numFormats, ownPlaces = 128, 4 | 5<<3 | 6<<6 | 7<<9
+	selects, converts := uint32(1)<<(3*components)-1, l.lanes
+	for format := range int64(numFormats) {
+		if l.target.WordsOfFormat(format) == components {
+			bits, mask := l.target.DescriptorFormat(format)
+			given := l.compute(Scalar, fnAnd[1], word3, l.constant(Scalar, 1, uint64(mask|selects)))
+			isOther := l.test(Scalar, fnDiffers[1], given, l.constant(Scalar, 1, uint64(bits|ownPlaces&selects)))
+			converts = l.choose(Scalar, l.target.MaskWords(), isOther, converts, ScalarZero)
+		}
+	}
+	l.refuseIf(l.lanesWhere(converts), "a buffer whose format converts or reorders the data")
 }
 
 // onStack takes at into private memory. soffset counts the bytes of a whole wave.
@@ -179,7 +198,7 @@ func (l *lowerer) checkedAccesses(t *transfer, at address, descriptor, soffset, 
 			piece.lanes = l.lanesWhere(l.test(Vector, fnIsBelow, offset, end, l.constant(Vector, 1, uint64(slack))))
 		}
 		// Such an access is all or nothing, which merging two of them changes on purpose.
-		if l.in.Op.Takes(isa.Imm) {
+		if l.in.Op.Memory.Formatted {
 			l.refuseIf(l.compute(Scalar, l.masks.andNot, at.lanes, piece.lanes), "a typed buffer access that is out of range")
 		}
 		l.access(piece, t, Reg(done/4), bytes)
