@@ -52,6 +52,7 @@ func ReadString(file, data string, opts Options) (m *prog.Module, err error) {
 	l := scanListing(text)
 	target := l.chooseTarget(text, opts)
 	if l.needsExpansion.Line != 0 {
+		checkRepetitions(text)
 		text = expand(file, text, target, l.needsExpansion)
 		file += " (expanded)"
 		l = scanListing(text)

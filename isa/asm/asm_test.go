@@ -112,6 +112,8 @@ var faults = []struct{ text, want string }{
 	{`.amdgcn_target "amdgcn-amd-amdhsa--gfx9000"`, `1:16: unknown target "gfx9000"`},
 	{".lnog 1", "1:1: unknown directive .lnog"},
 	{".rept 2\n.endr", "1:1: this directive needs llvm-mc, which is not on PATH; it is in the package llvm"},
+	{".rept 2000\n.rept 0x800 ; inner\ns_nop 0\n.endr\n.endr", "3:1: repetition takes the file past the limit"},
+	{".rept 2000000\n.long 0\n.endr\ns_nop 0", "needs llvm-mc"},
 	{"\x7fELF", "1:1: an ELF file that is no AMDGPU code object"},
 }
 
