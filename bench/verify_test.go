@@ -38,7 +38,7 @@ func search(b *testing.B, pass string, compiler *llc.Compiler, programs int) (ow
 // checks in a second, beside the rate at which llc only reads and prints them.
 func BenchmarkVerify(b *testing.B) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	defer heap.Ballast()()
+	heap.GrowTo(heap.Usual)
 	compiler, err := llc.Open(b.Context(), tooltest.Path(b, "llc-22"))
 	if err != nil {
 		b.Fatal(err)

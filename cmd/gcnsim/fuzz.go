@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcnsim/gcnsim/equiv/fuzz"
+	"github.com/gcnsim/gcnsim/internal/heap"
 	"github.com/gcnsim/gcnsim/isa/prog"
 	"github.com/gcnsim/gcnsim/isa/source"
 	"github.com/gcnsim/gcnsim/passes/llc"
@@ -58,6 +59,7 @@ It runs until --time, --programs or Ctrl-C. Running it again resumes.
 }
 
 func (c *fuzzCommand) run(cmd *cobra.Command, paths []string) error {
+	heap.GrowTo(heap.Fuzzing)
 	if c.dir == "" {
 		return errors.New("name a folder with --dir")
 	}

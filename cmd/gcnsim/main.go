@@ -17,10 +17,8 @@ import (
 
 func main() {
 	heap.FitLimits()
-	release := heap.Ballast()
-	status := execute(interruptible(), newRootCommand())
-	release()
-	os.Exit(status)
+	heap.GrowTo(heap.Usual)
+	os.Exit(execute(interruptible(), newRootCommand()))
 }
 
 // An exitStatus ends a command that has said all there is to say.

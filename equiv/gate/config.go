@@ -36,7 +36,7 @@ type Subject struct {
 // ReadConfig parses a config file. Its errors are of type *prog.Error.
 func ReadConfig(file string, data []byte) (*Config, error) {
 	var document, second yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	decoder := yaml.NewDecoder(bytes.NewReader(bytes.ReplaceAll(data, []byte("\t"), []byte("  ")))) // YAML forbids indenting with tabs
 	for _, node := range []*yaml.Node{&document, &second} {
 		if err := decoder.Decode(node); err != nil && !errors.Is(err, io.EOF) {
 			return nil, syntaxError(file, err)

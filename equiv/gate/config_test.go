@@ -36,7 +36,7 @@ func TestConfigAsUsersSaveIt(t *testing.T) {
 		Accepted:   []Acceptance{{"differ-1234abcd", "reported upstream"}},
 	}
 	want.Thresholds.MinExercised = 50
-	for _, text := range []string{sampleConfig, "\ufeff" + strings.ReplaceAll(sampleConfig, "\n", "\r\n")} {
+	for _, text := range []string{sampleConfig, "\ufeff" + strings.ReplaceAll(sampleConfig, "\n", "\r\n"), strings.ReplaceAll(sampleConfig, "  ", "\t")} {
 		got, err := ReadConfig("gate.yaml", []byte(text))
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Error(err, diff)
@@ -56,7 +56,7 @@ func TestConfigErrors(t *testing.T) {
 		"targets: [gfx1030/64]":                    "1:11: expected wave32 or wave64",
 		"thresholds:\r\n  min-proved-percent: 101": "2:23: expected a whole number from 0 to 100",
 		"accept:\n  - id: differ-1":                "2:5: an accepted finding needs an id and a reason",
-		"programs: 1\npasses:\n\t- a":              "3:1: found character that cannot start any token",
+		"programs: 1\npasses: [a, @]":              "2:13: found character that cannot start any token",
 		"- a":                                      "1:1: expected keys with values",
 		"programs: 1\n---\nthresholds: {}\n":       "2:1: a config file holds one document",
 	} {
