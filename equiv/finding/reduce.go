@@ -189,7 +189,15 @@ func (r *reducer) isSimilarFailure(c *trial.Case) bool {
 // isSameFailure keeps the shrinker from sliding to another fault in the same
 // program. A culprit that the pass did not touch is only a bystander.
 func (r *reducer) isSameFailure(c *trial.Case) bool {
-	return r.isSimilarFailure(c) && (c.Witness == nil || !r.best.Witness.CulpritChanged || Symptom(c) == Symptom(&r.best))
+	if !r.isSimilarFailure(c) {
+		return false
+	}
+	if c.Witness == nil || !r.best.Witness.CulpritChanged {
+		return true
+	}
+	// The culprit of an undefined value is a guess, and a poor one among many suspects.
+	isGuess := r.best.Witness.Undefined && c.Witness.Undefined && !r.isSmall()
+	return isGuess || Symptom(c) == Symptom(&r.best)
 }
 
 // Unreduced makes a finding of a failing case as it is.
