@@ -56,8 +56,9 @@ func ExampleLaunch() {
 	}
 	data := sim.BufferOf[float32](1, 2, 3, 4)
 	launch := sim.Launch{
-		Kernel: module.Functions[0],
-		Grid:   [3]int{4}, WorkGroup: [3]int{64},
+		Kernel:    module.Functions[0],
+		Grid:      [3]int{4},
+		WorkGroup: [3]int{64},
 		Arguments: []sim.Argument{data, sim.ValueOf[float32](0.5)},
 	}
 	if _, err := launch.Run(context.Background()); err != nil {

@@ -16,7 +16,7 @@ import (
 
 func reduced(t *testing.T, p trial.Pipeline, f *prog.Function) *Finding {
 	t.Helper()
-	options := trial.Options{Options: equiv.Options{Seed: 1}}
+	options := trial.Options{Seed: 1}
 	cases, err := trial.NewRunner(options).Run(t.Context(), p, []*prog.Function{f})
 	if err != nil || cases[0].Verdict != equiv.Differ {
 		t.Fatalf("the function does not fail: %+v, %v", cases, err)

@@ -1,8 +1,6 @@
 package verify
 
-import (
-	"cmp"
-)
+import "cmp"
 
 // recentHashes remembers up to about a million programs, in constant memory.
 type recentHashes []uint64
